@@ -1,0 +1,1 @@
+"""Optional downloads, shared by all workspaces of a user: a dependency parser and WordNet."""
