@@ -1,0 +1,1 @@
+"""Dagster resources that turn configuration into library objects."""

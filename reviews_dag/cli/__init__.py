@@ -1,0 +1,1 @@
+"""The `reviews-dag` program: each module lists its commands in `COMMANDS`."""

@@ -1,0 +1,18 @@
+"""Options that many commands share."""
+
+from pathlib import Path
+
+import click
+
+WORKSPACE_VARIABLE = "REVIEWS_DAG_WORKSPACE"
+
+workspace_option = click.option(
+    "--workspace",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="workspace",
+    envvar=WORKSPACE_VARIABLE,
+    show_default=True,
+    help="The folder that holds the results.",
+)
+market_option = click.option("--market", help="The market, where the workspace has several.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")

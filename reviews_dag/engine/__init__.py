@@ -1,0 +1,1 @@
+"""Decides which steps have work to do, runs them, checks them and publishes."""

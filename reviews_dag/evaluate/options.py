@@ -1,0 +1,7 @@
+"""The `evaluate` section of a market in reviews.toml."""
+
+from reviews_dag.section import Section
+
+
+class EvaluateOptions(Section):
+    pass

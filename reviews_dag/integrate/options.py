@@ -1,0 +1,7 @@
+"""The `integrate` section of a market in reviews.toml."""
+
+from reviews_dag.section import Section
+
+
+class IntegrateOptions(Section):
+    pass

@@ -1,0 +1,1 @@
+"""Find the items that several portals list, without labels."""

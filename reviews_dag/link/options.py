@@ -1,0 +1,7 @@
+"""The `link` section of a market in reviews.toml."""
+
+from reviews_dag.section import Section
+
+
+class LinkOptions(Section):
+    pass

@@ -1,0 +1,1 @@
+"""Verdicts on what a step wrote, before anyone can read it."""

@@ -1,0 +1,7 @@
+"""The `report` section of a market in reviews.toml."""
+
+from reviews_dag.section import Section
+
+
+class ReportOptions(Section):
+    pass

@@ -1,0 +1,1 @@
+"""The standardize stage."""

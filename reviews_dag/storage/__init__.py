@@ -1,0 +1,1 @@
+"""The workspace on disk: immutable results named by one manifest a market."""

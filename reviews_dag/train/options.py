@@ -1,0 +1,7 @@
+"""The `train` section of a market in reviews.toml."""
+
+from reviews_dag.section import Section
+
+
+class TrainOptions(Section):
+    pass
