@@ -36,6 +36,11 @@ class Market(Section):
     )
     seed: int = Field(default=0, ge=0, lt=2**31, description="Seeds the split and every model.")
     synthetic: bool = Field(default=False, description="Marks generated data wherever shown.")
+    fresh_within_days: float | None = Field(
+        default=None,
+        gt=0,
+        description="The freshness check warns when the newest review is older than this.",
+    )
     portals: dict[str, PortalOptions] = Field(default_factory=dict)
     filters: Filters = Field(default_factory=Filters)
     link: LinkOptions = Field(default_factory=LinkOptions)
@@ -51,7 +56,7 @@ class Market(Section):
         named = [self.path, *(portal.path for portal in self.portals.values())]
         return [location for location in named if location is not None]
 
-    def relocated(self, move: Callable[[str], str]) -> "Market":
+    def relocated(self, move: Callable[[str], str | None]) -> "Market":
         """The same market with `move` applied to each of its locations."""
         portals = {
             name: portal.model_copy(update={"path": portal.path and move(portal.path)})

@@ -32,3 +32,8 @@ class Settings(Section):
         ge=0,
         description="Age at which those steps run again; 0 runs them whenever inputs change.",
     )
+    arrival_quiet_seconds: float = Field(
+        default=120,
+        ge=0,
+        description="How long changed dumps must lie still before the sensor starts a run.",
+    )

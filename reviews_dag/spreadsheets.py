@@ -52,14 +52,19 @@ def write_xlsx(rows: pa.Table | pa.RecordBatchReader, target: Path) -> None:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         for number, row in enumerate(_cells(rows)):
-            longest = max((len(cell) for cell in row if isinstance(cell, str)), default=0)
-            if number > XLSX_ROWS or longest > XLSX_CHARACTERS:
+            require_room_in_sheet(number)
+            if any(isinstance(cell, str) and len(cell) > XLSX_CHARACTERS for cell in row):
                 raise UserError(
-                    f"Row {number:,} does not fit: a sheet holds {XLSX_ROWS:,} rows, and a cell "
-                    f"{XLSX_CHARACTERS:,} characters. Write CSV or Parquet instead."
+                    f"Row {number:,} has a text of over {XLSX_CHARACTERS:,} characters, which a "
+                    "cell cannot hold. Write CSV or Parquet instead."
                 )
             for column, cell in enumerate(row):
                 (sheet.write_string if isinstance(cell, str) else sheet.write)(number, column, cell)
+
+
+def require_room_in_sheet(rows: int) -> None:
+    if rows > XLSX_ROWS:
+        raise UserError(f"A sheet holds {XLSX_ROWS:,} rows. Write CSV or Parquet instead.")
 
 
 def _cells(rows: pa.Table | pa.RecordBatchReader) -> Iterator[list[object]]:

@@ -9,7 +9,7 @@ from benchmarks.measure import data_folder
 from reviews_dag.build import Build
 from reviews_dag.config import Market
 from reviews_dag.engine.execution import require_passed
-from reviews_dag.quality.verification import judge_by_counts, verify
+from reviews_dag.quality.verification import verify
 from reviews_dag.storage.manifest import Manifest
 from reviews_dag.storage.views import connect
 
@@ -67,7 +67,7 @@ def run_step(tmp_path):
             else {},
         )
         pkgutil.resolve_name(step.function)(build)
-        require_passed(market.name, verify(build, judge_by_counts)[1])
+        require_passed(market.name, verify(build)[1])
         return build
 
     return run

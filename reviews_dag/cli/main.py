@@ -1,7 +1,6 @@
 """The program's entry point: finds the commands and prints failures without a traceback."""
 
 import io
-import os
 import pkgutil
 import sys
 from importlib import import_module
@@ -9,7 +8,7 @@ from importlib import import_module
 import click
 
 from reviews_dag import cli
-from reviews_dag.errors import UserError
+from reviews_dag.errors import UserError, wants_traceback
 
 
 class _Program(click.Group):
@@ -19,7 +18,7 @@ class _Program(click.Group):
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except Exception as error:
-            if os.environ.get("REVIEWS_DAG_TRACEBACK"):
+            if wants_traceback():
                 raise
             if isinstance(error, UserError | OSError):
                 raise click.ClickException(str(error)) from error

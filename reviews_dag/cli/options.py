@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-WORKSPACE_VARIABLE = "REVIEWS_DAG_WORKSPACE"
+from reviews_dag.environment import WORKSPACE_VARIABLE
 
 workspace_option = click.option(
     "--workspace",

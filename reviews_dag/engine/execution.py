@@ -10,7 +10,7 @@ from reviews_dag.build import Build
 from reviews_dag.config import Market
 from reviews_dag.engine.memory import PeakMemory
 from reviews_dag.errors import CheckFailedError
-from reviews_dag.quality.verification import Judge, verify
+from reviews_dag.quality.verification import verify
 from reviews_dag.steps import Step
 from reviews_dag.storage.atomic import atomic_path, remove
 from reviews_dag.storage.manifest import CheckResult, Manifest, StepResult, result_folder
@@ -45,7 +45,6 @@ def execute(
     draft: Manifest,
     recipe: str,
     fingerprint: str,
-    judge: Judge,
 ) -> StepResult:
     started = time.perf_counter()
     published = folder.manifest()
@@ -73,7 +72,7 @@ def execute(
             )
             with PeakMemory() as memory:
                 pkgutil.resolve_name(step.function)(build)
-                outputs, checks = verify(build, judge)
+                outputs, checks = verify(build)
             require_passed(market.name, checks)
             result = StepResult(
                 step=step.name,

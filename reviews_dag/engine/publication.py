@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from reviews_dag.quality.data_docs import publish_data_docs
 from reviews_dag.report.site import publish_site
 from reviews_dag.storage.atomic import write_text
 from reviews_dag.storage.cleanup import remove_old_versions
@@ -22,5 +23,6 @@ def publish(workspace: Workspace, folder: MarketFolder, draft: Manifest) -> None
             write_text(folder.manifest_file, text)
         # Also when nothing changed: the last run may have been killed just here.
         in_use = refresh_database(workspace)
+        publish_data_docs(workspace, folder, draft)
         publish_site(workspace)
         remove_old_versions(folder, in_use[folder.name])

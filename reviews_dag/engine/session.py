@@ -10,6 +10,7 @@ from typing import Literal
 import duckdb
 
 from reviews_dag.catalog import all_steps
+from reviews_dag.engine.arrivals import listing_of
 from reviews_dag.engine.execution import RESULT_FILE, execute, input_versions
 from reviews_dag.engine.publication import publish
 from reviews_dag.engine.recipe import recipe_of
@@ -17,7 +18,7 @@ from reviews_dag.engine.registration import recorded_market, require_dumps
 from reviews_dag.errors import UserError
 from reviews_dag.hashing import fingerprint
 from reviews_dag.progress import say
-from reviews_dag.quality.verification import Judge, judge_by_counts
+from reviews_dag.remote import mirror
 from reviews_dag.steps import Step
 from reviews_dag.storage.cleanup import remove_unfinished
 from reviews_dag.storage.locks import exclusive
@@ -34,25 +35,30 @@ Work = Literal["built", "unchanged", "kept"]
 class Outcome:
     result: StepResult
     work: Work
+    synthetic: bool
 
 
 class Session:
     """Use `open_session`. Steps that pass join the draft; `publish` shows it to readers."""
 
-    def __init__(self, workspace: Workspace, name: str, judge: Judge) -> None:
+    def __init__(self, workspace: Workspace, name: str) -> None:
         self.workspace = workspace
         self.folder = workspace.market(name)
-        self.market = recorded_market(workspace, name)
-        require_dumps(workspace, self.market)
+        recorded = recorded_market(workspace, name)
+        require_dumps(workspace, recorded)
+        self._listing = listing_of(recorded)
+        self._unconfirmed = {step.name for step in all_steps()}
+        self.market = mirror(recorded, self.folder.path / "mirror")
         self.draft = self.folder.manifest()
         self.draft.synthetic = self.market.synthetic
-        self._judge = judge
 
     def build(self, step: Step) -> Outcome:
         self._require_current_inputs(step)
         inputs = input_versions(step, self.draft)
         with _explaining_a_full_disk(self.workspace):
-            outcome = self._find_or_execute(step, inputs)
+            result, work = self._find_or_execute(step, inputs)
+        outcome = Outcome(result, work, self.market.synthetic)
+        self._unconfirmed.discard(step.name)
         self.draft.confirmed[step.name] = inputs
         results = {**self.draft.steps, step.name: outcome.result}
         self.draft.steps = {s.name: results[s.name] for s in all_steps() if s.name in results}
@@ -62,10 +68,12 @@ class Session:
         return outcome
 
     def publish(self) -> None:
+        if not self._unconfirmed:
+            self.draft.dumps = self._listing
         with _explaining_a_full_disk(self.workspace):
             publish(self.workspace, self.folder, self.draft)
 
-    def _find_or_execute(self, step: Step, inputs: dict[str, str]) -> Outcome:
+    def _find_or_execute(self, step: Step, inputs: dict[str, str]) -> tuple[StepResult, Work]:
         recipe = recipe_of(step, self.market, self.folder.edits)
         key = fingerprint(recipe, inputs, self._summarized(step))
         title = f"{self.market.name}: {step.stage}/{step.name}"
@@ -73,14 +81,14 @@ class Session:
         stored = self.folder.path / result_folder(step.name, key) / RESULT_FILE
         if stored.exists():
             say(f"{title} is up to date")
-            return Outcome(StepResult.model_validate_json(stored.read_bytes()), "unchanged")
+            return StepResult.model_validate_json(stored.read_bytes()), "unchanged"
         last = self.draft.steps.get(step.name)
         if last and step.slow and last.recipe == recipe and self._can_wait(last):
             say(f"{title} is kept from {last.built_at:%Y-%m-%d}; it follows the slower schedule")
-            return Outcome(last, "kept")
+            return last, "kept"
         say(title)
-        result = execute(step, self.market, self.folder, self.draft, recipe, key, self._judge)
-        return Outcome(result, "built")
+        result = execute(step, self.market, self.folder, self.draft, recipe, key)
+        return result, "built"
 
     def _summarized(self, step: Step) -> object:
         if not step.summarizes:
@@ -109,14 +117,13 @@ class Session:
 
 
 @contextmanager
-def open_session(
-    workspace: Workspace, market: str, judge: Judge = judge_by_counts
-) -> Iterator[Session]:
+def open_session(workspace: Workspace, market: str) -> Iterator[Session]:
     """Waits for any other run of the market to end."""
     folder = workspace.market(market)
     with exclusive(folder.path / "run.lock", f"Waiting for another run of {market} to end."):
-        session = Session(workspace, market, judge)
         remove_unfinished(folder)
+        with _explaining_a_full_disk(workspace):
+            session = Session(workspace, market)
         yield session
 
 

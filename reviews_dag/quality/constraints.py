@@ -6,11 +6,10 @@ from reviews_dag.contracts import Check, Column, Folder, Output, Reference, Tabl
 from reviews_dag.sql import identifier, literal
 
 SCHEMA = Check("schema", "The columns and their types are those of the contract.")
-VALUES = Check("values", "Required values are present, and all are within their ranges.")
+VALUES = Check("values", "Values are present where required, in range, and meet any user's suite.")
 KEY = Check("key", "No two rows share a key.")
 REFERENCES = Check("references", "Every id that points at another table is found there.")
 FILES = Check("files", "The folder holds every file that it promises, or none.")
-USER_SUITE = Check("user_suite", "The user's own expectations hold on a sample.")
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def _schema_constraint(db: duckdb.DuckDBPyConnection, table: Table) -> Constrain
     wanted = listed([c.name for c in table.columns], [db.dtype(c.type) for c in table.columns])
     return Constraint(
         SCHEMA.name,
-        "the columns are the contract's",
+        f"the columns of {table.name} are the contract's",
         f"SELECT * FROM (SELECT unnest(string_split({found}, ', ')) AS found, "
         f"unnest(string_split({wanted}, ', ')) AS wanted) WHERE found IS DISTINCT FROM wanted",
     )

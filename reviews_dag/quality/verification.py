@@ -1,46 +1,55 @@
 """Checks all that a step wrote against its contracts."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections import defaultdict
 
 from reviews_dag.build import Build
 from reviews_dag.contracts import Check, Folder, Output, Table
 from reviews_dag.hashing import files_under, fingerprint
-from reviews_dag.quality.constraints import FILES, Constraint, checks_of
+from reviews_dag.quality.constraints import FILES, VALUES, checks_of
+from reviews_dag.quality.data_docs import VALIDATIONS_FILE
+from reviews_dag.quality.expectations import judge_profiles, run_user_suite, user_suite_file
 from reviews_dag.quality.profile import Profile, describe_violation, profile_table
+from reviews_dag.sql import identifier
 from reviews_dag.storage.manifest import CheckResult, OutputRecord
 
-Judge = Callable[[Build, Sequence[Profile]], dict[str, list[Constraint]]]
-"""Names, for each profiled table, the constraints that it breaks."""
+Failures = defaultdict[tuple[str, str], list[str]]
+"""What is wrong, by output and check."""
 
 
-def judge_by_counts(build: Build, profiles: Sequence[Profile]) -> dict[str, list[Constraint]]:
-    return {
-        profile.table.name: [constraint for constraint, n in profile.violations.items() if n]
-        for profile in profiles
-    }
-
-
-def verify(build: Build, judge: Judge) -> tuple[dict[str, OutputRecord], list[CheckResult]]:
-    tables = [output for output in build.step.outputs if isinstance(output, Table)]
+def verify(build: Build) -> tuple[dict[str, OutputRecord], list[CheckResult]]:
+    outputs = build.step.outputs
+    tables = [output for output in outputs if isinstance(output, Table)]
     for table in tables:
         if not build.files(table):
-            blanks = ", ".join(f'NULL AS "{column.name}"' for column in table.columns)
+            blanks = ", ".join(f"NULL AS {identifier(column.name)}" for column in table.columns)
             build.write(table, f"SELECT {blanks} LIMIT 0")
     profiles = {table.name: profile_table(build.db, table) for table in tables}
-    broken = judge(build, list(profiles.values()))
-    records, results = {}, []
-    for output in build.step.outputs:
-        profile = profiles.get(output.name)
-        records[output.name] = _record(build, output, profile)
-        failures: dict[str, list[str]] = {}
-        if profile is not None:
-            for constraint in broken[output.name]:
-                detail = describe_violation(build.db, constraint, profile.violations[constraint])
-                failures.setdefault(constraint.check, []).append(detail)
-        elif isinstance(output, Folder):
-            failures = _missing_files(build, output)
-        results += [_result(build, output, check, failures) for check in checks_of(output)]
-    return records, results
+    failures = _table_failures(build, list(profiles.values()))
+    for output in outputs:
+        if isinstance(output, Folder) and any(build.folder(output).iterdir()):
+            missing = [name for name in output.files if not (build.folder(output) / name).exists()]
+            failures[output.name, FILES.name] += [f"{name} is missing" for name in missing]
+    records = {o.name: _record(build, o, profiles.get(o.name)) for o in outputs}
+    return records, [_result(build, o, check, failures) for o in outputs for check in checks_of(o)]
+
+
+def _table_failures(build: Build, profiles: list[Profile]) -> Failures:
+    failures: Failures = defaultdict(list)
+    broken, validations = judge_profiles(profiles)
+    for profile in profiles:
+        name = profile.table.name
+        for constraint, count in profile.violations.items():
+            if constraint in broken:
+                detail = describe_violation(build.db, constraint, count)
+                failures[name, constraint.check].append(detail)
+        suite = user_suite_file(build.edits, name)
+        if suite.exists():
+            details, user_validations = run_user_suite(build.db, name, suite)
+            failures[name, VALUES.name] += details
+            validations += user_validations
+    (build.destination / VALIDATIONS_FILE).write_text(json.dumps(validations), encoding="utf-8")
+    return failures
 
 
 def _record(build: Build, output: Output, profile: Profile | None) -> OutputRecord:
@@ -54,21 +63,12 @@ def _record(build: Build, output: Output, profile: Profile | None) -> OutputReco
     )
 
 
-def _missing_files(build: Build, output: Folder) -> dict[str, list[str]]:
-    folder = build.folder(output)
-    missing = [name for name in output.files if not (folder / name).exists()]
-    if missing and any(folder.iterdir()):
-        return {FILES.name: [f"missing: {', '.join(missing)}"]}
-    return {}
-
-
-def _result(
-    build: Build, output: Output, check: Check, failures: dict[str, list[str]]
-) -> CheckResult:
+def _result(build: Build, output: Output, check: Check, failures: Failures) -> CheckResult:
     if check in output.checks:
         passed, detail = build.verdicts.get((output.name, check.name), (True, "Nothing to check."))
     else:
-        passed, detail = check.name not in failures, "\n  ".join(failures.get(check.name, []))
+        details = failures[output.name, check.name]
+        passed, detail = not details, "\n  ".join(details)
     return CheckResult(
         output=output.name,
         name=check.name,

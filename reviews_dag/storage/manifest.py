@@ -61,11 +61,13 @@ class Manifest(BaseModel):
     """One consistent version of a market.
 
     `confirmed` holds, for each step, the input versions that its result last stood for. They are
-    those it was built from, unless it is a slow step whose older result was kept.
+    those it was built from, unless it is a slow step whose older result was kept. `dumps` hashes
+    the names, sizes and times of the files behind the last whole run.
     """
 
     market: str
     synthetic: bool = False
+    dumps: str = ""
     version: int = 0
     published_at: datetime | None = None
     steps: dict[str, StepResult] = Field(default_factory=dict)

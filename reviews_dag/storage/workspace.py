@@ -118,6 +118,11 @@ class Workspace:
             raise UserError(f"{self.root} has {problem}. Choose with --market: {', '.join(names)}.")
         return self.market(name)
 
+    def choose_markets(self, name: str | None) -> list[MarketFolder]:
+        """The published market of that name or, given none, all of them."""
+        every = [] if name else [self.market(each) for each in self.published_markets()]
+        return every or [self.choose_market(name)]
+
     def source_of(self, market: str) -> str | None:
         file = self.market(market).source_file
         if not file.exists():

@@ -1,0 +1,1 @@
+reviews_dag/dagster.yaml

@@ -1,0 +1,1 @@
+"""Freshness of a market, and its drift against the last good run."""
