@@ -1,0 +1,106 @@
+"""Find the items that one table lists twice.
+
+The test is strict, since a wrong merge joins two branches of a chain for good. Looser copies are
+picked up later, when both resemble the same item of another table.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from rapidfuzz import fuzz, process
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from reviews_dag.link import spelling
+from reviews_dag.link.records import Floats, Records, Rows, is_filled, metres_apart, value_codes
+from reviews_dag.link.roles import Role
+from reviews_dag.link.signals import same_codes
+
+_SAME_SPOT_M = 60.0
+_SAME_ADDRESS_M = 500.0
+_RESPELLED_NAME = 90.0
+_NEIGHBOURS = 2
+
+
+def duplicate_groups(records: Records) -> Rows:
+    """For each row, the row that stands for its entity: the fullest of its copies."""
+    names, streets = value_codes(records.names), value_codes(records.streets)
+    phones = value_codes(records.phones)
+    orders = [
+        _neighbours(names, streets),
+        _neighbours(names, np.nan_to_num(records.positions.sum(axis=1) + records.positions[:, 0])),
+        _neighbours(names, np.nan_to_num(records.years)),
+        _neighbours(phones, names),
+    ]
+    first, second = np.concatenate(orders, axis=1)
+    same = _are_copies(records, (names, streets, phones), first, second)
+    filled = sum((is_filled(values) for values in records.columns.values()), np.zeros(len(records)))
+    graph = sparse.coo_array((same[same], (first[same], second[same])), (len(records),) * 2)
+    count, groups = connected_components(graph, directed=False)
+    fullest, order = np.empty(count, np.int64), np.argsort(filled, kind="stable")
+    fullest[groups[order]] = order
+    return np.asarray(fullest[groups])
+
+
+def contradict(records: Records, first: Rows, second: Rows) -> NDArray[np.bool_]:
+    """Whether two rows of one table differ in a way that copies do not: as branches or remakes."""
+    metres = metres_apart(records.positions, first, second)
+    house, postal_code = (
+        same_codes(value_codes(texts), first, second)
+        for texts in (records.houses, records.postal_codes)
+    )
+    elsewhere = (metres > _SAME_ADDRESS_M) | (np.isnan(metres) & (postal_code == 0))
+    other_house = (house == 0) & ~(metres <= _SAME_SPOT_M)
+    other_year = np.abs(records.years[first] - records.years[second]) > 0
+    return np.asarray(elsewhere | other_house | other_year)
+
+
+def _neighbours(keys: Rows, within: Rows | Floats) -> Rows:
+    """Pairs of rows with the same key that lie close in the order of `within`."""
+    rows = np.flatnonzero((keys >= 0) & (np.bincount(keys + 1)[keys + 1] > 1))
+    rows = rows[np.lexsort((within[rows], keys[rows]))]
+    steps = range(1, _NEIGHBOURS + 1)
+    pairs = np.concatenate([np.stack([rows[:-step], rows[step:]]) for step in steps], axis=1)
+    return pairs[:, keys[pairs[0]] == keys[pairs[1]]]
+
+
+def _are_copies(
+    records: Records, codes: tuple[Rows, Rows, Rows], first: Rows, second: Rows
+) -> NDArray[np.bool_]:
+    name, street, phone = (same_codes(values, first, second) for values in codes)
+    house = same_codes(value_codes(records.houses), first, second)
+    postal_code = same_codes(value_codes(records.postal_codes), first, second)
+    metres = metres_apart(records.positions, first, second)
+    possible = ~contradict(records, first, second)
+    if records.has_places:
+        at_address = (street == 1) & (house == 1) & (postal_code != 0)
+        by_phone = (phone == 1) & ((house == 1) | (street == 1))
+        possible &= ((metres <= _SAME_SPOT_M) & (house != 0)) | at_address | by_phone
+        # "12 Main St" exists in many towns: without a position, a town or phone must confirm it.
+        doubtful = np.isnan(metres) & np.isnan(postal_code) & (phone != 1)
+        possible &= ~(doubtful & (phone == 0))
+    else:
+        doubtful = np.ones(len(first), bool)
+    pairs = np.flatnonzero(possible & doubtful)
+    possible[pairs] = _nothing_differs(records, first[pairs], second[pairs])
+    pairs = np.flatnonzero(possible & (name != 1))
+    possible[pairs] = _are_respelled(records.names, first[pairs], second[pairs])
+    return possible
+
+
+def _nothing_differs(records: Records, first: Rows, second: Rows) -> NDArray[np.bool_]:
+    same = np.ones(len(first), bool)
+    for header in records.headers(Role.TEXT, Role.CODE, Role.TOWN):
+        values = records.columns[header]
+        one, other = (spelling.plain_words(values.take(rows)) for rows in (first, second))
+        same &= pc.equal(one, other).to_numpy(False) | ~is_filled(one) | ~is_filled(other)
+    return same
+
+
+def _are_respelled(names: pa.Array, first: Rows, second: Rows) -> NDArray[np.bool_]:
+    one, other = names.take(first), names.take(second)
+    alike = process.cpdist(one.tolist(), other.tolist(), scorer=fuzz.token_sort_ratio)
+    digits = [spelling.replace(texts, r"\D+", "") for texts in (one, other)]
+    same_digits = pc.equal(*digits).to_numpy(False)
+    return np.asarray((alike >= _RESPELLED_NAME) & same_digits & is_filled(one))

@@ -1,0 +1,187 @@
+"""Compare pairs of items. Each signal is zero where a value is missing.
+
+A signal's prior weight is in log-odds and says what is believed before any table is seen: that a
+shared phone is strong evidence, say. The model then adapts the weights to the two tables at hand.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from reviews_dag.link.name_cover import name_covers
+from reviews_dag.link.pairing import SharedColumn, TablePair
+from reviews_dag.link.records import Floats, Rows, metres_apart
+from reviews_dag.link.roles import Role
+
+Signal = tuple[float, Floats | NDArray[np.bool_]]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How the pairs compare on one attribute."""
+
+    attribute: str
+    shown: pa.Array  # each row's value, for explanations
+    similarity: Floats  # from 0 to 1; NaN where a value is missing
+    signals: list[Signal]  # prior weight and values
+
+
+def compare(tables: TablePair, first: Rows, second: Rows) -> Iterator[Comparison]:
+    """Compare the pairs of rows on every attribute that both tables have."""
+    if tables.both_have(tables.name_sets.sizes > 0):
+        yield _names(tables, first, second)
+    if tables.both_have(np.isfinite(tables.positions[:, 0])):
+        yield _positions(tables, first, second)
+    if tables.both_have(tables.street_sets.sizes > 0):
+        yield _addresses(tables, first, second)
+    if tables.both_have(tables.postal_codes >= 0):
+        same = same_codes(tables.postal_codes, first, second)
+        yield _agreement("postal_code", tables.shown(Role.POSTAL_CODE), same, 0.5, -1.0)
+    if tables.both_have(tables.phones.sizes > 0):
+        yield _phones(tables, first, second)
+    if tables.both_have(np.isfinite(tables.years)):
+        yield _years(tables, first, second)
+    for column in tables.shared:
+        yield _further(column, first, second, len(tables.shared))
+
+
+def same_codes(codes: Rows, first: Rows, second: Rows) -> Floats:
+    """1 where two rows have the same code, 0 where not, NaN where one has none."""
+    one, other = codes[first], codes[second]
+    return np.where((one < 0) | (other < 0), np.nan, one == other)
+
+
+def _ramp(values: Floats, start: float, end: float) -> Floats:
+    """0 up to `start`, rising to 1 at `end`."""
+    return np.clip((values - start) / (end - start), 0, 1)
+
+
+def _agreement(
+    attribute: str, shown: pa.Array, similarity: Floats, agreeing: float, differing: float
+) -> Comparison:
+    signals: list[Signal] = [(agreeing, similarity), (differing, 1 - similarity)]
+    return Comparison(attribute, shown, similarity, signals)
+
+
+def _names(tables: TablePair, first: Rows, second: Rows) -> Comparison:
+    grams, _ = tables.name_grams.overlap(first, second)
+    words, _ = tables.name_sets.overlap(first, second)
+    one, other = name_covers(tables, first, second)
+    one_total, other_total = np.maximum(one.total, 1e-9), np.maximum(other.total, 1e-9)
+    contained = np.maximum(one.in_name / one_total, other.in_name / other_total)
+    explained = np.minimum(one.in_item / one_total, other.in_item / other_total)
+    either_explained = np.maximum(one.in_item / one_total, other.in_item / other_total)
+    unique_word = np.log(tables.size + 50)
+    shared_rarity = np.minimum(one.in_name, other.in_name) / unique_word
+    code = np.fmax(one.best_code, other.best_code)
+    both_coded = np.isfinite(one.best_code) & np.isfinite(other.best_code)
+    lost = np.minimum(one.rarest_lost, other.rarest_lost) / unique_word
+    present = np.where(np.isnan(grams), np.nan, 1.0)
+    signals: list[Signal] = [
+        (4.0, grams - 0.6),
+        (1.0, words - 0.6),
+        (2.0, (contained - 0.7) * present),
+        (2.0, (either_explained - 0.7) * present),
+        (2.0, (explained - 0.5) * present),
+        (2.0, (np.minimum(shared_rarity, 1.5) - 0.7) * present),
+        (1.0, (np.maximum(one.first_word, other.first_word) - 0.5) * present),
+        (0.5, (np.minimum(one.first_word, other.first_word) - 0.5) * present),
+        (-2.0, lost),
+        (4.0, code == 1),
+        (-2.0, both_coded & (code < 1)),
+        (-2.5, (one.lost_numbers > 0) & (other.lost_numbers > 0)),
+        (-0.7, (one.lost_numbers > 0) | (other.lost_numbers > 0)),
+    ]
+    return Comparison("name", tables.shown(Role.NAME), grams, signals)
+
+
+def _positions(tables: TablePair, first: Rows, second: Rows) -> Comparison:
+    scale = np.log10(metres_apart(tables.positions, first, second) + 1)
+    signals: list[Signal] = [
+        (1.0, _ramp(scale, 1.3, 0.5)),
+        (1.5, _ramp(scale, 2.0, 1.3)),
+        (1.5, _ramp(scale, 2.4, 2.0)),
+        (-4.0, _ramp(scale, 2.4, 3.0)),
+        (-4.0, _ramp(scale, 3.0, 3.7)),
+        (-4.0, _ramp(scale, 3.7, 4.7)),
+    ]
+    shown = tables.shown(Role.LATITUDE, Role.LONGITUDE)
+    return Comparison("position", shown, _ramp(scale, 3.7, 1.0), signals)
+
+
+def _addresses(tables: TablePair, first: Rows, second: Rows) -> Comparison:
+    cosine, contained = tables.street_sets.overlap(first, second)
+    same_house = same_houses(tables, first, second)
+    signals: list[Signal] = [
+        (1.5, _ramp(cosine, 0.3, 1)),
+        (1.5, _ramp(contained, 0.3, 1)),
+        (-2.0, _ramp(contained, 0.3, 0)),
+        (1.0, same_house),
+        (-2.0, 1 - same_house),
+    ]
+    return Comparison("address", tables.shown(Role.HOUSE_NUMBER, Role.ADDRESS), cosine, signals)
+
+
+def same_houses(tables: TablePair, first: Rows, second: Rows) -> Floats:
+    """Whether either house number is in the other address: portals order its parts differently."""
+    sets = tables.street_sets
+    house_words = pc.index_in(tables.house_texts, tables.street_words.vocabulary)
+    houses = house_words.fill_null(-1).to_numpy()
+    found = sets.has(second, houses[first]) | sets.has(first, houses[second])
+    return np.maximum(same_codes(tables.houses, first, second), found)
+
+
+def _phones(tables: TablePair, first: Rows, second: Rows) -> Comparison:
+    same = np.sign(tables.phones.overlap(first, second)[0])
+    # A call centre's number, listed for every branch, says little about which branch this is.
+    phones = tables.phones
+    holders = np.ones(tables.size)
+    holders[phones.rows] = np.bincount(phones.tokens)[phones.tokens]
+    own = 1 / np.maximum(holders[first] - 1, 1)
+    signals: list[Signal] = [(2.0, same), (3.0, same * own), (-1.5, 1 - same)]
+    return Comparison("phone", tables.shown(Role.PHONE), same, signals)
+
+
+def _years(tables: TablePair, first: Rows, second: Rows) -> Comparison:
+    gap = np.abs(tables.years[first] - tables.years[second])
+    signals: list[Signal] = [
+        (1.0, gap == 0),
+        (1.0, gap <= 1),
+        (-3.0, _ramp(gap, 1, 4)),
+        (-4.0, _ramp(gap, 3, 10)),
+    ]
+    shown = pa.array(tables.years, from_pandas=True).cast(pa.string())
+    return Comparison("year", shown, _ramp(gap, 5, 0), signals)
+
+
+def _further(column: SharedColumn, first: Rows, second: Rows, columns: int) -> Comparison:
+    """A column of unknown meaning starts with little weight, and earns more if it agrees."""
+    attribute, damping = column.left_header, min(1.0, 3 / columns)
+    if column.role is Role.NUMBER:
+        one, other = column.quantities[first], column.quantities[second]
+        gap = np.abs(one - other) / np.maximum(np.maximum(np.abs(one), np.abs(other)), 1e-9)
+        gap = np.where((one == 0) | (other == 0), np.nan, gap)  # 0 often stands for unknown
+        signals: list[Signal] = [
+            (0.3 * damping, _ramp(gap, 0.05, 0)),
+            (0.3 * damping, _ramp(gap, 0.3, 0)),
+            (-0.7 * damping, _ramp(gap, 0.3, 0.8)),
+        ]
+        return Comparison(attribute, column.values, _ramp(gap, 1, 0), signals)
+    cosine, contained = column.words.overlap(first, second)
+    if column.role is Role.CODE:
+        return _agreement(attribute, column.values, cosine, 5.0, -1.5)
+    if column.role is Role.TOWN:
+        return _agreement(attribute, column.values, contained, 0.5, -2.0)
+    rarest = np.zeros(len(column.values))
+    np.maximum.at(rarest, column.words.rows, column.words.rarity[column.words.tokens])
+    rarity = np.minimum(rarest[first], rarest[second]) / np.log(len(rarest) + 50)
+    signals = [
+        (1.5 * damping, cosine * rarity),
+        (0.5 * damping, contained * rarity),
+        (-0.7 * damping, _ramp(contained, 0.2, 0)),
+    ]
+    return Comparison(attribute, column.values, cosine, signals)
