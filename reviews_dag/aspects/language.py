@@ -10,8 +10,10 @@ ENGLISH = "en"
 _SAMPLE_CHARACTERS = 1000
 _WORD = re.compile(r"[^\W\d_]+")
 _ENGLISH_WORDS = frozenset(
-    """the and with this that it its you they we our my is are were have has had not but very of
-    for at from would will great good nice best bad love loved really just there what""".split()
+    _WORD.findall(
+        "the and with this that it its you they we our my is are were have has had not but very of "
+        "for at from would will great good nice best bad love loved really just there what"
+    )
 )
 _ENGLISH_WORD_SHARE = 0.15
 _ENGLISH_TEXT_PERCENT = 40

@@ -1,0 +1,1 @@
+"""Sentence sentiment adapted to a market from its stars and any labelled sentences."""

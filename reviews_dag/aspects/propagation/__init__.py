@@ -1,0 +1,1 @@
+"""Double Propagation (Qiu, Liu, Bu and Chen 2011): targets and opinions without labels."""
