@@ -1,1 +1,1 @@
-"""The train stage."""
+"""Rating, aspect and visit models, and their tuning on training rows."""
