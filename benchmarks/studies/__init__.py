@@ -1,0 +1,1 @@
+"""Speed of the studies, and the fidelity of their rules: `python -m benchmarks.studies --help`."""

@@ -1,0 +1,1 @@
+"""What more complete item attributes do for rating prediction."""

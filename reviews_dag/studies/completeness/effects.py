@@ -1,0 +1,69 @@
+"""Effects 1 to 5, and what each added attribute is worth on its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reviews_dag.studies.completeness.accuracy import measures, paired_test
+from reviews_dag.studies.regression.coefficients import Estimate, survives_holm
+from reviews_dag.studies.regression.likelihood import Floats
+
+ALL_USERS = "all"
+THIRDS = ("least active third", "middle third", "most active third")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The accuracy of one model on some test ratings, and its paired tests against another."""
+
+    ratings: int
+    measures: dict[str, float]
+    rmse_before: float
+    tests: dict[str, Estimate]
+
+    @property
+    def rmse_gain(self) -> float:
+        """The fall in RMSE, as a share of the other model's."""
+        return self._relative(self.rmse_before - self.measures["rmse"])
+
+    def row(self) -> dict[str, float | None]:
+        """The columns that the tables of effects and of attributes share."""
+        test = self.tests["rmse"]
+        low, high = (None if end is None else self._relative(end) for end in test.interval)
+        gain = {"rmse_gain": self.rmse_gain, "low": low, "high": high, "p_value": test.p_value}
+        return {"ratings": self.ratings, **self.measures, **gain}
+
+    def _relative(self, difference: float) -> float:
+        return difference / self.rmse_before if self.rmse_before else 0.0
+
+
+def compare(test: pd.DataFrame, before: Floats, after: Floats) -> Comparison:
+    """From two models' tallies of the same ratings."""
+    return Comparison(
+        len(test),
+        {name: float(value) for name, value in measures(after.sum(axis=0)).items()},
+        float(measures(before.sum(axis=0))["rmse"]),
+        paired_test(test, before, after),
+    )
+
+
+def compare_by_activity(test: pd.DataFrame, before: Floats, after: Floats) -> dict[str, Comparison]:
+    """The same for three equally many groups of users, by their number of training ratings."""
+    ranked = test.groupby("user_id", sort=False)["activity"].first().sort_values(kind="stable")
+    groups = (test["user_id"].isin(part).to_numpy() for part in np.array_split(ranked.index, 3))
+    return {
+        name: compare(test[rows], before[rows], after[rows])
+        for name, rows in zip(THIRDS, groups, strict=True)
+    }
+
+
+def worth_acquiring(by_attribute: dict[str, Comparison]) -> dict[str, bool]:
+    """The attributes, best first, each with whether its gain survives Holm's correction."""
+    ranked = sorted(by_attribute, key=lambda name: -by_attribute[name].rmse_gain)
+    tests = [by_attribute[name].tests["rmse"] for name in ranked]
+    survivors = survives_holm([test.p_value for test in tests])
+    return {
+        name: survives and test.estimate > 0
+        for name, test, survives in zip(ranked, tests, survivors, strict=True)
+    }

@@ -1,0 +1,1 @@
+"""The regressions that the studies share."""

@@ -1,0 +1,1 @@
+"""Readable rules that reconstruct the tagger, and an audit of its bias."""

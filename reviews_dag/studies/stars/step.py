@@ -1,0 +1,179 @@
+"""The study that explains the stars, from the reviews to its tables, sentences and plots."""
+
+from dataclasses import asdict
+from statistics import fmean
+
+from reviews_dag.build import Build
+from reviews_dag.charts import Chart, Point
+from reviews_dag.studies import tables
+from reviews_dag.studies.regression.coefficients import survives_holm
+from reviews_dag.studies.results import Results
+from reviews_dag.studies.stars import variables
+from reviews_dag.studies.stars.explanation import Explanation, explain_stars
+from reviews_dag.studies.stars.personality import PersonalityModel
+from reviews_dag.studies.wording import listing
+
+MIN_REVIEWS_PER_STAR = 100
+_MAX_INFLATION = 10
+_STRONGEST_SHOWN = 4
+
+
+def study_stars(build: Build) -> None:
+    counts = variables.count_analysed_reviews(build.db)
+    rarest = min(counts, key=counts.__getitem__)
+    if counts[rarest] < MIN_REVIEWS_PER_STAR:
+        build.note(
+            f"Explaining the stars needs {MIN_REVIEWS_PER_STAR} reviews with English text for each "
+            f"star. Of this market's {sum(counts.values()):,}, {counts[rarest]} are {rarest}-star."
+        )
+        return
+    per_star = min(counts[rarest], build.market.studies.reviews_per_star)
+    sample = variables.draw_sample(build.db, per_star, build.market.seed)
+    perspectives = {
+        "item aspects": variables.sentiments(build.db, "aspect", len(sample)),
+        "user contexts": variables.sentiments(build.db, "context", len(sample)),
+        "personality traits": variables.traits(sample["text"]),
+        "item characteristics": variables.characteristics(build.db, sample["item_id"]),
+    }
+    results = Results("stars")
+    with results.attempt("gopm"):
+        explanation = explain_stars(sample["stars"], perspectives, sample["item_id"])
+        _record(build, results, explanation)
+        _conclude(build, explanation, per_star)
+        _qualify(build, explanation, list(perspectives))
+        _plot(build, explanation)
+    for note in results.failure_notes():
+        build.note(note)
+    check, detail = tables.MODELS_ESTIMATED.name, results.failures.get("gopm", "")
+    build.verdict(tables.STARS_ESTIMATES, check, not results.failures, detail)
+
+
+def _record(build: Build, results: Results, explanation: Explanation) -> None:
+    fit, inflation = explanation.fit, explanation.variance_inflation
+    results.add_ordered("gopm", fit)
+    results.add_estimates("gopm_mean", explanation.mean_coefficients.by_term())
+    measures = {
+        **{f"nagelkerke_r2_{star}": r2 for star, r2 in fit.nagelkerke_r2_by_level().items()},
+        **{f"share:{one.perspective}": one.share for one in explanation.perspectives},
+        **{f"vif:{name}": factor for name, factor in inflation.items()},
+    }
+    results.add_metrics("gopm", fit.rows, measures)
+    build.write(tables.STARS_ESTIMATES, results.estimates)
+    build.write(tables.STARS_METRICS, results.metrics)
+    build.write(tables.STAR_PERSPECTIVES, [asdict(one) for one in explanation.perspectives])
+    worst = max(inflation, key=inflation.__getitem__)
+    detail = f"The largest is {inflation[worst]:.2f}, for {worst}."
+    passed = inflation[worst] < _MAX_INFLATION
+    build.verdict(tables.STARS_ESTIMATES, "low_collinearity", passed, detail)
+    build.figure("Reviews sampled", fit.rows)
+    build.figure("Nagelkerke R²", round(fit.nagelkerke_r2, 3))
+    build.figure("Mean VIF", round(fmean(inflation.values()), 2))
+    build.figure("Largest VIF", round(inflation[worst], 2))
+
+
+def _conclude(build: Build, explanation: Explanation, per_star: int) -> None:
+    fit, perspectives = explanation.fit, explanation.perspectives
+    sample = f"In a sample of {per_star:,} reviews for each star"
+    if not any(one.matters for one in perspectives):
+        build.finding(f"{sample}, no group of variables clearly explains the stars.")
+        return
+    shares = listing([f"{100 * one.share:.1f} from {one.perspective}" for one in perspectives])
+    build.finding(
+        f"{sample}, the model explains {fit.nagelkerke_r2:.1%} of the stars (Nagelkerke R²). "
+        f"Of these points, {shares}."
+    )
+    weak = [one.perspective for one in perspectives if not one.matters]
+    build.finding(
+        f"{listing([one.perspective for one in perspectives if one.matters]).capitalize()} pass "
+        "the tests by BIC, by likelihood ratio and with errors clustered by item"
+        + (f"; {listing(weak)} do not, so their share may be chance." if weak else ".")
+    )
+    by_star = fit.nagelkerke_r2_by_level()
+    best, worst = (pick(by_star, key=by_star.__getitem__) for pick in (max, min))
+    build.finding(
+        f"It explains {best}-star reviews best ({by_star[best]:.1%}) and {worst}-star reviews "
+        f"worst ({by_star[worst]:.1%})."
+    )
+    means = explanation.mean_coefficients.by_term()
+    survivors = survives_holm([estimate.p_value for estimate in means.values()])
+    clear = [name for name, survives in zip(means, survivors, strict=True) if survives]
+    clear.sort(key=lambda name: -abs(means[name].estimate))
+    if clear:
+        strongest = [f"{_label(name)} ({means[name].estimate:+.2f})" for name in clear]
+        build.finding(
+            f"The stars go most closely with {listing(strongest[:_STRONGEST_SHOWN])}, in probit "
+            "units per standard deviation. These are associations, not causes."
+        )
+
+
+def _qualify(build: Build, explanation: Explanation, wanted: list[str]) -> None:
+    fitted = [one.perspective for one in explanation.perspectives]
+    if absent := [name for name in wanted if name not in fitted]:
+        build.note(
+            f"The model lacks {listing(absent)}: none varies enough here. A characteristic must "
+            f"hold for over {variables.MIN_ITEM_SHARE:.0%} of the items, and not for nearly all."
+        )
+    for name, reason in explanation.left_out.items():
+        build.note(f"Left out {_label(name)}: {reason}.")
+    if explanation.fit.constrained:
+        build.note(
+            "The steps' curves would have crossed for some reviews, giving negative probabilities, "
+            "and were kept in order. Errors and tests are therefore approximate."
+        )
+    model = PersonalityModel.load()
+    build.note(
+        f"Traits are read from each text by a model that is {fmean(model.accuracy.values()):.0%} "
+        f"accurate on essays, against {fmean(model.majority_share.values()):.0%} by guessing. It "
+        "also responds to the tone of a review, so its share overstates personality. No trait is "
+        "stored for any person."
+    )
+
+
+def _plot(build: Build, explanation: Explanation) -> None:
+    build.chart(
+        Chart(
+            title="What explains the stars",
+            kind="bar",
+            x_label="Perspective",
+            y_label="Share of Nagelkerke R², in points",
+            points=[
+                Point(x=one.perspective, y=100 * one.share) for one in explanation.perspectives
+            ],
+            caption="What the model loses without each perspective, scaled to sum to the total.",
+        )
+    )
+    by_star = explanation.fit.nagelkerke_r2_by_level()
+    build.chart(
+        Chart(
+            title="How well each star is explained",
+            kind="bar",
+            x_label="Reviews",
+            y_label="Nagelkerke R², in percent",
+            points=[Point(x=f"{star}-star", y=100 * r2) for star, r2 in by_star.items()],
+        )
+    )
+    means = explanation.mean_coefficients.by_term()
+    points = [
+        Point(x=_label(name), y=mean.estimate, low=mean.interval[0], high=mean.interval[1])
+        for name, mean in sorted(means.items(), key=lambda pair: -pair[1].estimate)
+    ]
+    build.chart(
+        Chart(
+            title="Each variable's link with the stars",
+            kind="bar",
+            x_label="Variable",
+            y_label="Probit units per standard deviation",
+            points=points,
+            caption="The mean over the four steps between stars, with 95% intervals.",
+        )
+    )
+
+
+def _label(variable: str) -> str:
+    perspective, _, name = variable.partition(":")
+    return {
+        "aspect": f"sentiment on {name}",
+        "context": f"the {name} context",
+        "trait": f"{name} as read from the text",
+        "item": name,
+    }[perspective]
