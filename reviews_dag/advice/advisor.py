@@ -175,11 +175,11 @@ class Advisor:
         confined = self.recommender.keep_to_area and not anywhere and len(zones) > 0
         if confined and not np.isin(visits.zones[items], zones).all():
             return [
-                "Nothing is left in the areas that this user has reviewed in, so these lie elsewhere."
+                "Nothing is left in the areas where this user has reviewed; these lie elsewhere."
             ]
         if len(items) == count:
             return []
-        place = " in the areas that this user has reviewed in" if confined else ""
+        place = " in the areas where this user has reviewed" if confined else ""
         found = f"Only {len(items)}" if len(items) else "None"
         return [f"{found} of the open, reviewed and still unrated items{place} qualify."]
 

@@ -133,7 +133,7 @@ def _describe(build: Build, figures: dict[str, Figures]) -> None:
         build.note("No returning user liked a test item, so top-10 lists were not scored.")
         return
     build.finding(
-        f"Its top-10 lists hold {served['recall_at_10'].value:.0%} of the held-out items that their "
-        f"users liked; lists of the most popular items hold "
+        f"Its top-10 lists hold {served['recall_at_10'].value:.0%} of the held-out items that "
+        "their users liked; lists of the most popular items hold "
         f"{figures['popularity']['recall_at_10'].value:.0%}."
     )

@@ -103,12 +103,14 @@ RECOMMENDATIONS = Table(
         Rule(
             "not_yet_rated",
             "No user is offered an item that they have rated.",
-            f"FROM recommendations SEMI JOIN (FROM reviews WHERE {_PRIMARY}) USING (user_id, item_id)",
+            f"FROM recommendations SEMI JOIN (FROM reviews WHERE {_PRIMARY}) "
+            "USING (user_id, item_id)",
         ),
         Rule(
             "not_closed",
             "No closed business is offered.",
-            f"FROM recommendations SEMI JOIN (FROM items WHERE {_PRIMARY} AND is_closed) USING (item_id)",
+            f"FROM recommendations SEMI JOIN (FROM items WHERE {_PRIMARY} AND is_closed) "
+            "USING (item_id)",
         ),
     ),
 )

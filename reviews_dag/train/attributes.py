@@ -38,7 +38,7 @@ FROM parsed
 _VALUES = f"""
 WITH binned AS (
     SELECT item, attribute, max(weight) AS weight,
-           coalesce('bin ' || least(floor(rank * {_BINS}), {_BINS - 1}), value) AS label
+           if(rank IS NULL, value, 'bin ' || least(floor(rank * {_BINS}), {_BINS - 1})) AS label
     FROM ranked GROUP BY ALL
 ), shared AS (
     SELECT attribute, label,

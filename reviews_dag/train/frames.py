@@ -57,7 +57,8 @@ CREATE TABLE items AS
     SELECT {_PORTAL} AS portal, * FROM given_items
     FULL JOIN (SELECT item_id FROM reviews UNION SELECT item_id FROM given_attributes)
     USING (item_id);
-CREATE TABLE item_attributes AS SELECT {_PORTAL} AS portal, *, 'source' AS origin FROM given_attributes;
+CREATE TABLE item_attributes AS
+    SELECT {_PORTAL} AS portal, *, 'source' AS origin FROM given_attributes;
 CREATE TABLE entities AS SELECT portal, item_id, item_id AS entity_id FROM items;
 CREATE TABLE mentions AS
     SELECT {_PORTAL} AS portal, * REPLACE (coalesce(kind, 'aspect') AS kind) FROM given_mentions;
@@ -128,7 +129,7 @@ def _load(db: duckdb.DuckDBPyConnection, name: str, frame: Any) -> None:
 def ratings_from_frames(
     reviews: Any, items: Any = None, attributes: Any = None, mentions: Any = None
 ) -> Ratings:
-    """ratings = ratings_from_frames(pd.DataFrame({"user_id": ..., "item_id": ..., "rating": ...}))"""
+    """All the reviews, ready for `tune` and `fit_model`. Attributes may have a `weight`."""
     with frames_database(reviews, items, attributes, mentions) as db:
         ratings = read_ratings(db, ALL_ROWS)
     return ratings if attributes is None else ratings.with_attributes(attributes)

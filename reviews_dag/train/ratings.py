@@ -59,7 +59,7 @@ class Catalogue:
     numbers: Floats
     areas: Integers
     closed: Flags
-    outside_reviews: Floats
+    outside_reviews: Integers
     outside_mentions: Sparse
     outside_positive: Sparse
     outside_negative: Sparse

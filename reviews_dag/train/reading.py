@@ -160,7 +160,7 @@ def _read_catalogue(db: DuckDBPyConnection, condition: str, index: Index) -> Cat
         numbers=numbers,
         areas=areas,
         closed=closed,
-        outside_reviews=np.bincount(items, np.array(outside["is_first"], float), shape[0]),
+        outside_reviews=np.bincount(items[np.array(outside["is_first"], bool)], minlength=shape[0]),
         outside_mentions=tally(items, aspects, shape),
         outside_positive=tally(items, aspects, shape, 1.0 * (sentiments == POSITIVE)),
         outside_negative=tally(items, aspects, shape, 1.0 * (sentiments == NEGATIVE)),

@@ -87,8 +87,9 @@ class Recommender:
                 more = self.visits.candidates(users[short], allowed, favourites, near)
                 more = more._replace(rows=np.flatnonzero(short)[more.rows])
                 kept = ~short[found.rows]
-                pairs = zip(found, more, strict=True)
-                found = Candidates(*(np.concatenate([old[kept], new]) for old, new in pairs))
+                found = Candidates._make(
+                    np.concatenate([old[kept], new]) for old, new in zip(found, more, strict=True)
+                )
         return found
 
     def save(self, folder: Path) -> None:

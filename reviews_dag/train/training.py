@@ -37,6 +37,6 @@ def _why_served(stack: StackSettings) -> str:
     if not stack.biases_validation_rmse:
         return f"There are too few ratings to compare models, so {simple} is served."
     if not stack.beats_biases:
-        return f"On validation reviews the combined model did no better than {simple}, so that is served."
+        return f"The combined model did no better in validation, so {simple} is served."
     gain = 1 - stack.validation_rmse / stack.biases_validation_rmse
-    return f"The combined model is served: on validation reviews it erred {gain:.2%} less than {simple}."
+    return f"The combined model is served: in validation it erred {gain:.2%} less than {simple}."

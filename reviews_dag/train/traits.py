@@ -78,7 +78,7 @@ def _wording(
     targets = (trust * elsewhere[usable]).astype(np.float32)
     weights = lsqr(inputs, targets, damp=_WORDING_PENALTY**0.5, iter_lim=8)[0]
     foretold = words @ weights.astype(np.float32)
-    totals: Floats = np.bincount(owners, foretold - foretold.mean(), len(counts))
+    totals = np.bincount(owners, foretold - foretold.mean(), len(counts))
     return totals / (counts + 1) * 10 / (counts + 10)
 
 

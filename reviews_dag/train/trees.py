@@ -38,7 +38,8 @@ class Trees:
 @cache
 def _first_left() -> Integers:
     masks = np.arange(2 ** (MAX_LEAVES - 1))
-    return np.log2(~masks & (masks + 1)).astype(np.intp)
+    lowest_clear_bit: Integers = np.log2(~masks & (masks + 1)).astype(np.intp)
+    return lowest_clear_bit
 
 
 def export_trees(structures: list[dict[str, Any]]) -> Trees:
