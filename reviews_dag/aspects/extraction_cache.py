@@ -119,8 +119,8 @@ class ExtractionCache:
         return Update(len(self.db.table("review_hashes")), extracted)
 
     def _claim_folder(self) -> Path:
-        shared_code = [Path(__file__).with_stem(name) for name in ("language", "sentences")]
-        libraries = [version(name) for name in ("pycld2", "sentencex")]
+        shared_code = [Path(__file__).with_stem(n) for n in ("language", "lexicon", "sentences")]
+        libraries = [version(name) for name in ("pycld2", "sentencex", "textblob")]
         name = fingerprint(self.extractor.fingerprint, self.domain, shared_code, libraries, _FORMAT)
         folder = self.root / name
         folder.mkdir(parents=True, exist_ok=True)

@@ -21,6 +21,7 @@ CONTRASTS = frozenset(("but", "however", "although", "though", "yet", "whereas",
 
 _WEAKEST_OPINION = 0.2
 _REVIEW_OPINION_SCORES = {"positive": 0.6, "negative": -0.6, "neutral": 0.0}
+_FOREIGN_TAG = "FW"
 _NOT_A_NOUN_ENDING = ("ly", "ed", "ing", "ous", "ful", "ish", "less", "able")
 
 
@@ -50,6 +51,10 @@ def is_noun(word: str) -> bool:
     if (tag := _usual_tags().get(word)) is not None:
         return tag in ("NN", "NNS")
     return word.isalpha() and len(word) > 3 and not word.endswith(_NOT_A_NOUN_ENDING)
+
+
+def is_english_word(word: str) -> bool:
+    return _usual_tags().get(word, _FOREIGN_TAG) != _FOREIGN_TAG or word in opinion_scores()
 
 
 def is_adjective(word: str) -> bool:

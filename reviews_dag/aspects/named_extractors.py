@@ -4,6 +4,7 @@ from pathlib import Path
 
 from reviews_dag.aspects.baseline import VocabularyExtractor
 from reviews_dag.aspects.extraction import Extractor
+from reviews_dag.aspects.neural.extractor import NeuralExtractor
 from reviews_dag.aspects.options import ExtractorName
 from reviews_dag.aspects.propagation.extractor import PropagationExtractor
 from reviews_dag.aspects.propagation.learning import Propagated
@@ -15,4 +16,6 @@ def named_extractor(
     """`finetuned` replaces the shipped neural model unless that folder is empty."""
     if name == "double_propagation":
         return PropagationExtractor(propagated or Propagated({}, {}))
-    return VocabularyExtractor()
+    if name == "vocabulary":
+        return VocabularyExtractor()
+    return NeuralExtractor(finetuned if finetuned and any(finetuned.iterdir()) else None)

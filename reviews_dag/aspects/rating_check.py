@@ -96,7 +96,7 @@ def correlations(
     rated: str, own: NDArray[np.float64], text: NDArray[np.float64], overall: NDArray[np.float64]
 ) -> Iterator[Correlation]:
     """Pearson's coefficients, with Fisher's 95% intervals."""
-    plain = np.corrcoef([own, text, overall])
+    plain = np.asarray(np.corrcoef([own, text, overall]))
     precision = np.linalg.inv(plain)
     partial = -precision[0, 1] / np.sqrt(precision[0, 0] * precision[1, 1])
     for model, metric, value, held_fixed in (
@@ -106,8 +106,8 @@ def correlations(
     ):
         margin = _NORMAL_QUANTILE / np.sqrt(len(own) - 3 - held_fixed)
         low, high = np.tanh(np.arctanh(value) + np.array([-margin, margin]))
-        figures = (round(float(figure), 6) for figure in (value, low, high))
-        yield Correlation(model, f"{metric}_{rated}", *figures, len(own))
+        value, low, high = np.round([value, low, high], 6).tolist()
+        yield Correlation(model, f"{metric}_{rated}", value, low, high, len(own))
 
 
 def _report(build: Build, results: dict[str, list[Correlation]]) -> None:

@@ -68,6 +68,10 @@ def test_sentences_hold_every_character_once(text, repeats):
         ("Foie gras, creme brulee, coq au vin", "en"),
         ("Loved the tacos al pastor y la horchata", "en"),
         ("meh", "en"),
+        ("I'll be back soon.", "en"),
+        ("Awsome prodcut", "en"),
+        ("Muy bueno", "es"),
+        ("Het is een prima hotel, we hebben genoten", "nl"),
         ("😀 10/10 \x00\x85", "en"),
     ],
 )

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,20 +17,14 @@ from reviews_dag.aspects.tables import (
     ADAPTATION_METRICS,
     SENTENCE_MODEL,
     SENTENCES,
-    TRAINING_REVIEWS,
 )
 from reviews_dag.build import Build
 from reviews_dag.progress import track
 from reviews_dag.sql import parquet_scan
 
-if TYPE_CHECKING:
-    from reviews_dag.aspects.adaptation.milps import StarredReview
-
 FEWEST_HELD_OUT = 20
 
 _VERDICT_FILE = "verdict.json"
-_REVIEWS_PER_STAR = 800
-_LONGEST_REVIEW_SENTENCES = 40
 _SENTENCES_PER_BATCH = 20_000
 
 
@@ -48,6 +41,7 @@ def adapt_sentiment(build: Build) -> None:
     written = read_sentence_labels(sentence_label_files(build.edits))
     labels = {text: label for text, label in sorted(written.items()) if label is not None}
     from reviews_dag.aspects.adaptation.milps import Sentence, fit_milps
+    from reviews_dag.aspects.adaptation.starred import starred_reviews
 
     found = market_extractor(build).extract(list(labels), market_domain(build))
     verdicts = dict(zip(labels, judge_passages(found.sentences, len(labels)), strict=True))
@@ -58,7 +52,7 @@ def adapt_sentiment(build: Build) -> None:
         if not is_held_out(text)
     ]
     star_weight = options.star_weight if taught else 1.0
-    reviews = _starred_reviews(build)
+    reviews = starred_reviews(build.db, build.market.seed)
     if not reviews:
         build.note("Sentence sentiment was not adapted: no training review has English text.")
         return
@@ -93,33 +87,6 @@ def adapt_sentiment(build: Build) -> None:
         f"{adapted['macro_f1']:.2f} and the extractor {original['macro_f1']:.2f}, so "
         f"{'the adapted model' if adopted else 'the extractor'} gives the sentence sentiments."
     )
-
-
-def _starred_reviews(build: Build) -> list["StarredReview"]:
-    """As many of each star as there are, up to a limit: a market's mostly high stars would
-    otherwise teach that every sentence is praise."""
-    from reviews_dag.aspects.adaptation.milps import Sentence, StarredReview
-
-    rows = build.db.sql(f"""
-        WITH chosen AS (
-            SELECT portal, review_id FROM {TRAINING_REVIEWS}
-            SEMI JOIN extracted_sentences USING (portal, review_id)
-            QUALIFY row_number() OVER (
-                PARTITION BY ceil(rating)
-                ORDER BY md5('{build.market.seed}' || review_id), portal
-            ) <= {_REVIEWS_PER_STAR}
-        )
-        SELECT list((substring(text, start + 1, "end" - start), score) ORDER BY start), rating
-        FROM chosen
-        JOIN reviews USING (portal, review_id)
-        JOIN extracted_sentences USING (portal, review_id)
-        WHERE sentence_index < {_LONGEST_REVIEW_SENTENCES}
-        GROUP BY portal, review_id, rating ORDER BY portal, review_id
-    """).fetchall()
-    return [
-        StarredReview([Sentence(*sentence) for sentence in sentences], float(rating))
-        for sentences, rating in rows
-    ]
 
 
 def score_sentences(build: Build) -> None:

@@ -49,7 +49,7 @@ class StarredReview(NamedTuple):
 
 class _Encoded(NamedTuple):
     features: Tensor
-    log_prior: tuple[float, float, float]
+    log_prior: list[float]
 
 
 class _Network(nn.Module):
@@ -104,7 +104,7 @@ class SentenceModel:
         if (prior := sentence.prior) is not None:
             chances = np.array([max(-prior, 0), 1 - abs(prior), max(prior, 0)])
             log_prior = np.log(chances + _PRIOR_SMOOTHING)
-        return _Encoded(torch.tensor(known, dtype=torch.long), tuple(log_prior.tolist()))
+        return _Encoded(torch.tensor(known, dtype=torch.long), log_prior.tolist())
 
     def save(self, folder: Path) -> None:
         save_file(self.network.state_dict(), folder / _WEIGHTS_FILE)
@@ -160,7 +160,7 @@ def _train(
     sentences = [model.encode(sentence) for sentence, _ in labelled]
     polarities = torch.tensor([float(polarity) for _, polarity in labelled])
     dense = [value for value in network.parameters() if value is not network.encoder.weight]
-    optimizers = (
+    optimizers: tuple[torch.optim.Optimizer, ...] = (
         torch.optim.SparseAdam([network.encoder.weight], lr=_LEARNING_RATE),
         torch.optim.Adam(dense, lr=_LEARNING_RATE),
     )

@@ -83,4 +83,6 @@ def _opinions_of_nouns(
     for first, second in links.joined_nouns:
         own[second] = own[second] or own[first]
     for noun, found in own.items():
-        yield from ((noun, opinion) for opinion in found or [None])
+        yield from ((noun, opinion) for opinion in found)
+        if not found:
+            yield noun, None

@@ -1,0 +1,1 @@
+"""Benchmarks of what adapts the aspects stage to a market."""
