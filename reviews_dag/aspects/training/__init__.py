@@ -1,0 +1,1 @@
+"""Labelled text, and the training, distilling and scoring of aspect taggers."""

@@ -1,0 +1,63 @@
+"""`rebuild-tagger`: trains the teacher and distils the shipped aspect model."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from reviews_dag.cli.options import workspace_option
+from reviews_dag.domains import Domain
+
+_MOST_REVIEWS_PER_MARKET = 70_000
+
+
+@click.command("rebuild-tagger")
+@click.argument("labels", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@workspace_option
+@click.option(
+    "--encoder", help="The teacher's Hugging Face name or folder; RoBERTa-base unless given."
+)
+@click.option("--writer", help="The language model that writes extra text; GPT-2 unless given.")
+@click.option(
+    "--scale",
+    type=click.FloatRange(0, min_open=True),
+    default=1.0,
+    help="Multiplies the amount of training. At 1 it needs a large GPU.",
+)
+def rebuild_tagger(
+    labels: Path,
+    folder: Path,
+    workspace: Path,
+    encoder: str | None,
+    writer: str | None,
+    scale: float,
+) -> None:
+    """Rebuild the shipped aspect model from the public label sets in LABELS.
+
+    The student learns from the text of the workspace's reviews, never from their stars. Each step
+    leaves its result in FOLDER and is skipped when you call again. Prints the folder of the new
+    weights, which replace those in reviews_dag/aspects/neural/weights.
+    """
+    from reviews_dag.aspects.training.rebuild import Rebuild, Recipe
+
+    recipe = Recipe(encoder or Recipe.encoder, writer or Recipe.writer, scale)
+    click.echo(Rebuild(labels, folder, recipe).run(lambda: review_texts(workspace)))
+
+
+def review_texts(root: Path) -> Iterator[tuple[Domain, str]]:
+    from reviews_dag.aspects.language import ENGLISH, detect_language
+    from reviews_dag.storage.snapshot import Snapshot
+    from reviews_dag.storage.workspace import Workspace
+
+    for market in Workspace(root).choose_markets(None):
+        with Snapshot(root, market.name) as snapshot:
+            snapshot.require("profile", "reviews")
+            rows = snapshot.db.sql(f"""
+                SELECT domain, text FROM reviews, profile WHERE text IS NOT NULL AND split = 'train'
+                ORDER BY md5(text) LIMIT {_MOST_REVIEWS_PER_MARKET}
+            """).fetchall()
+        yield from (row for row in rows if detect_language(row[1]) == ENGLISH)
+
+
+COMMANDS = [rebuild_tagger]
