@@ -61,7 +61,7 @@ def _standing(standing: Standing) -> Iterator[str]:
     else:
         yield f"   {standing.mean_rating:.2f} stars from {standing.reviews:,} reviews"
     if standing.peer_rating is not None:
-        rank = f"; it ranks {standing.peer_rank:,} of {standing.peers + 1:,}"
+        rank = f"; it ranks {standing.peer_rank} of {standing.peers + 1}"
         yield (
             f"   Its {standing.peers:,} peers ({standing.peer_group}) average "
             f"{standing.peer_rating:.2f}{rank if standing.peer_rank else ''}"

@@ -27,7 +27,7 @@ def predict(pairs: Path, model: str | None, workspace: Path, market: str | None)
 
     with Snapshot(workspace, market) as snapshot:
         advisor = open_advisor(snapshot)
-        predicted = advisor.predict(read_user_table(pairs), model)
+        predicted = advisor.predict(read_user_table(pairs, ("user_id", "item_id")), model)
     index = advisor.recommender.index
     for kind, numbers, known in (
         ("user", index.users(predicted["user_id"]), index.user_ids),

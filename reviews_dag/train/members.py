@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviews_dag.train.arrays import Floats, Integers
+from reviews_dag.train.arrays import Flags, Floats, Integers
 from reviews_dag.train.biases import Biases, fit_biases
 from reviews_dag.train.cbmf import Factors, fit_cbmf
 from reviews_dag.train.options import ModelName
@@ -18,6 +18,7 @@ Scorer = Biases | Factors | Sulm
 
 # The first features are these models' scores, in this order.
 SCORERS: tuple[ModelName, ...] = ("biases", "cbmf", "cbmf_biases", "sulm")
+SITUATIONS = 4
 _ATTRIBUTE_FLAGS = 12
 
 
@@ -33,10 +34,16 @@ class Members:
     profiles: Profiles
     traits: Traits
     attributes: Floats
+    new_users: Flags
+    new_items: Flags
 
     def scorer(self, name: ModelName) -> Scorer:
         scorer: Scorer = getattr(self, name)
         return scorer
+
+    def situations(self, users: Integers, items: Integers) -> Integers:
+        """0 where both have ratings; 1 for a new user, 2 for a new item, 3 for both."""
+        return self.new_users[users] + 2 * self.new_items[items].astype(np.int8)
 
     def features(self, users: Integers, items: Integers) -> Floats:
         """One row a feature, one column a pair."""
@@ -80,4 +87,6 @@ def fit_members(ratings: Ratings, settings: ModelSettings, seed: int) -> Members
         profiles=fit_profiles(ratings, settings.profiles),
         traits=fit_traits(ratings, biases, settings.biases, seed),
         attributes=np.ascontiguousarray(np.hstack([catalogue.numbers, flags]).T),
+        new_users=ratings.user_counts == 0,
+        new_items=ratings.item_counts == 0,
     )

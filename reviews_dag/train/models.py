@@ -64,7 +64,10 @@ class RatingModels:
         stars, p_like = np.empty((2, len(users)))
         for block in blocks(len(users), 65_536):
             features = self.members.features(users[block], items[block])
-            stars[block], p_like[block] = self.stack.rating(features), self.stack.p_like(features)
+            stars[block], p_like[block] = self.stack.predict(features)
+        # Where training had hardly any new users or items, the stack would only be guessing.
+        novel = ~self.stack.practised[self.members.situations(users, items)]
+        stars[novel], p_like[novel] = self.model("cbmf_biases").predict(users[novel], items[novel])
         return _bounded(stars, p_like, self.lowest)
 
 

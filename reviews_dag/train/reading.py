@@ -48,7 +48,7 @@ def read_ratings(db: DuckDBPyConnection, condition: str, index: Index | None = N
                strlen(text) AS length
         FROM reviews WHERE {PRIMARY} AND ({condition}) ORDER BY row
     """)
-    index = index or _read_index(db)
+    index = index or _read_index(db, condition)
     rows = db.sql("""
         SELECT user_id, item_id, rating, days, split_group FROM chosen ORDER BY row
     """).to_arrow_table()
@@ -77,12 +77,15 @@ def read_ratings(db: DuckDBPyConnection, condition: str, index: Index | None = N
     return ratings
 
 
-def _read_index(db: DuckDBPyConnection) -> Index:
+def _read_index(db: DuckDBPyConnection, condition: str) -> Index:
     def ids(query: str) -> pa.Array:
         return db.sql(query).to_arrow_table().column(0).cast(pa.string()).combine_chunks()
 
     aspects = db.sql(f"""
-        SELECT aspect FROM mentions SEMI JOIN chosen USING (portal, review_id)
+        SELECT aspect FROM mentions SEMI JOIN (
+            SELECT portal, review_id FROM (FROM reviews WHERE {condition})
+            SEMI JOIN {LISTINGS} USING (portal, item_id)
+        ) USING (portal, review_id)
         WHERE kind = 'aspect' AND aspect IS NOT NULL
         GROUP BY aspect ORDER BY count(*) DESC, aspect LIMIT {_ASPECTS}
     """).fetchall()

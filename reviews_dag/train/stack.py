@@ -11,7 +11,7 @@ import numpy as np
 
 from reviews_dag.train.arrays import Flags, Floats, Integers, log_losses, sigmoid
 from reviews_dag.train.linear import fit_logistic, fit_ridge
-from reviews_dag.train.members import fit_members
+from reviews_dag.train.members import SITUATIONS, fit_members
 from reviews_dag.train.ratings import FOLDS, LIKE_FROM, Ratings
 from reviews_dag.train.settings import ModelSettings, StackSettings
 from reviews_dag.train.trees import MAX_LEAVES, Trees, export_trees
@@ -20,49 +20,61 @@ _STACK_ROWS = 100_000
 _PENALTIES = (1e6, 1e5, 3e4, 1e4, 3e3, 1e3, 300.0, 100.0)
 _MOST_TREES = 150
 _TREES_FROM_ROWS = 1_000
+_PRACTISED_FROM_ROWS = 200
 # Where nothing else is known, 3.5 stars are even odds of a like.
 _USUAL_SLOPE, _EVEN_ODDS_AT = 2.0, 3.5
 
 
 @dataclass(frozen=True)
 class Cases:
-    """Out-of-fold features, one row a feature, with the stars that the members did not see."""
+    """Out-of-fold features, one row a feature, with the stars that the members did not see.
+
+    situations: see `Members.situations`.
+    """
 
     features: Floats
     stars: Floats
+    situations: Integers
 
     @property
     def liked(self) -> Flags:
         return self.stars >= LIKE_FROM
 
     def take(self, columns: Integers) -> "Cases":
-        return Cases(self.features[:, columns], self.stars[columns])
+        return Cases(self.features[:, columns], self.stars[columns], self.situations[columns])
 
 
 @dataclass(frozen=True)
 class Stack:
-    """The weights apply to the features as they are; the last is the intercept."""
+    """The weights apply to the features as they are; the last is the intercept.
 
+    lowest, highest: the range of each feature in training, beyond which a line is not trusted.
+    practised: the situations of which it has seen enough cases.
+    """
+
+    lowest: Floats
+    highest: Floats
+    practised: Flags
     rating_weights: Floats
     like_weights: Floats
     rating_trees: Trees
     like_trees: Trees
 
-    def rating(self, features: Floats) -> Floats:
-        start = _linear(self.rating_weights, features)
-        return start + self.rating_trees.score(features)
-
-    def p_like(self, features: Floats) -> Floats:
-        return sigmoid(_linear(self.like_weights, features) + self.like_trees.score(features))
+    def predict(self, features: Floats) -> tuple[Floats, Floats]:
+        """Stars, and the chance of a like."""
+        features = features.clip(self.lowest, self.highest)
+        stars = _linear(self.rating_weights, features) + self.rating_trees.score(features)
+        log_odds = _linear(self.like_weights, features) + self.like_trees.score(features)
+        return stars, sigmoid(log_odds)
 
 
 def out_of_fold(ratings: Ratings, settings: ModelSettings, seed: int) -> Cases:
-    parts = [
-        (fit_members(seen, settings, seed).features(held.users, held.items), held.stars)
-        for seen, held in ratings.folds(seed, _STACK_ROWS)
-    ]
-    features, stars = zip(*parts, strict=True)
-    return Cases(np.hstack(features), np.concatenate(stars))
+    def predicted(seen: Ratings, held: Ratings) -> tuple[Floats, Floats, Integers]:
+        members, pairs = fit_members(seen, settings, seed), (held.users, held.items)
+        return members.features(*pairs), held.stars, members.situations(*pairs)
+
+    parts = [predicted(seen, held) for seen, held in ratings.folds(seed, _STACK_ROWS)]
+    return Cases(*map(np.hstack, zip(*parts, strict=True)))
 
 
 def fit_like_curve(scores: Floats, liked: Flags) -> Floats:
@@ -76,6 +88,9 @@ def fit_stack(cases: Cases, settings: StackSettings, seed: int) -> Stack:
     rating_weights = _rating_weights(cases, settings.rating_penalty)
     like_weights = _like_weights(cases, rating_weights, settings.like_penalty)
     return Stack(
+        cases.features.min(axis=1, keepdims=True),
+        cases.features.max(axis=1, keepdims=True),
+        np.bincount(cases.situations, minlength=SITUATIONS) >= _PRACTISED_FROM_ROWS,
         rating_weights,
         like_weights,
         _grow(cases, rating_weights, "regression", settings.rating_trees, seed),
