@@ -54,7 +54,8 @@ def impute_attributes(
     if method not in get_args(Choice):
         raise UserError(f"No imputation {method!r}. Choose one of: {', '.join(get_args(Choice))}.")
     exceptions = {name.casefold(): choice for name, choice in (by_attribute or {}).items()}
-    values, errors = [_VALUES.empty_table()], []
+    values = [_VALUES.empty_table()]
+    errors: list[dict[str, object]] = []
     for portal in sorted(attributes["portal"].unique().tolist()):
         imputer = Imputer(portal_catalogue(portal, attributes, items, ratings), seed)
         catalogue = imputer.catalogue

@@ -131,8 +131,8 @@ def match_attributes(
         }
     forced, barred = (_find_pairs(pairs, names) for pairs in (same, different))
     if clash := set(forced) & set(barred):
-        one, other = (".".join(attribute) for attribute in min(clash))
-        raise UserError(f"{one} and {other} are listed both as the same and as different.")
+        both = " and ".join(".".join(attribute) for attribute in min(clash))
+        raise UserError(f"{both} are listed both as the same and as different.")
     by_key: dict[str, list[Attribute]] = {}
     for name in names:
         by_key.setdefault(_key(name[1]), []).append(name)
@@ -144,7 +144,8 @@ def match_attributes(
         for pair in sorted({*measured, *namesakes} - set(barred))
     }
     proposed = sorted((pair for pair in merits if merits[pair] > 0), key=lambda p: -merits[p])
-    rows, taken = [], set()
+    rows: list[dict[str, object]] = []
+    taken: set[tuple[Attribute, str]] = set()
     for one, other in [*forced, *proposed]:
         slots = {(one, other[0]), (other, one[0])}
         origin = "user" if len(rows) < len(forced) else "proposed"

@@ -51,7 +51,9 @@ class Imputer:
         missing = np.flatnonzero(~known)
         if len(missing) == 0 or known.mean() >= 0.5:
             return missing
-        return missing[known[self._neighbours[missing]].mean(axis=1) >= _APPLIES_TO_SHARE]
+        return np.extract(
+            known[self._neighbours[missing]].mean(axis=1) >= _APPLIES_TO_SHARE, missing
+        )
 
     def estimate(self, method: Method, position: int, rows: Rows, usable: Marks) -> Matrix:
         """Estimates for these items. The regression may read the attributes marked `usable`."""

@@ -33,7 +33,8 @@ def similar_items(features: sparse.csr_array, seed: int) -> NDArray[np.int32]:
             found[group, columns] = group[best]
             nearness[group, columns] = np.take_along_axis(cosines, best, axis=1)
     order = np.argsort(found, axis=1, kind="stable")
-    found, nearness = (np.take_along_axis(a, order, axis=1) for a in (found, nearness))
+    found = np.take_along_axis(found, order, axis=1)
+    nearness = np.take_along_axis(nearness, order, axis=1)
     nearness[:, 1:][found[:, 1:] == found[:, :-1]] = -np.inf
     return np.take_along_axis(
         found, np.argsort(-nearness, axis=1, kind="stable")[:, :count], axis=1

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from reviews_dag.link.pairing import TablePair
-from reviews_dag.link.records import Rows, value_codes
+from reviews_dag.link.records import Rows, metres_apart, value_codes
 from reviews_dag.link.roles import Role
 from reviews_dag.link.tokens import TokenSets
 
@@ -23,8 +23,10 @@ Weights = NDArray[np.float32]
 
 _PARTNERS = 6
 _WEAKEST_SHARE = 0.25  # of the best partner's overlap
-_TOTAL_BUDGET = 20_000_000
-_SMALLEST_BUDGET = 100
+_WEAKEST_OVERLAP = 0.3  # at the smallest budget; small tables can afford weaker pairs
+_TOTAL_BUDGET = 12_000_000
+_SMALLEST_BUDGET = 60
+_ANOTHER_TOWN_M = 50_000.0
 _NEIGHBOURHOOD_M = 1500.0
 _DOORSTEP_M = 80.0
 
@@ -44,7 +46,10 @@ def candidate_pairs(tables: TablePair, active: NDArray[np.bool_]) -> tuple[Rows,
     pairs = np.concatenate([lefts * tables.size + rights, more_lefts * tables.size + more_rights])
     pairs.sort()
     pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-    return pairs // tables.size, pairs % tables.size + tables.left_size
+    first, second = pairs // tables.size, pairs % tables.size + tables.left_size
+    is_far = metres_apart(tables.positions, first, second) > _ANOTHER_TOWN_M
+    kept = ~is_far | (tables.phones.overlap(first, second)[0] > 0)
+    return first[kept], second[kept]
 
 
 def _key_sets(tables: TablePair) -> Iterator[tuple[TokenSets, float]]:
@@ -183,6 +188,8 @@ def _best_partners(
                 top[rank], best[query, rank] = overlap[row], row
             overlap[row] = 0
         for rank in range(1, _PARTNERS):
-            if top[rank] < _WEAKEST_SHARE * top[0]:
+            if top[rank] < max(
+                _WEAKEST_SHARE * top[0], _WEAKEST_OVERLAP * _SMALLEST_BUDGET / budget
+            ):
                 best[query, rank] = -1
     return best

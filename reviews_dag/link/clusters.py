@@ -44,7 +44,7 @@ class Clusters:
         one, other = self.find(one), self.find(other)
         if one == other:
             return True
-        if any(self.find(item) == other for item in self._barred.get(one, ())):
+        if one in self._barred and other in map(self.find, self._barred[one]):
             return False
         self._parent[other] = one
         self._portal_bits[one] |= self._portal_bits[other]

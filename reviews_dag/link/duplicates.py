@@ -15,7 +15,6 @@ from scipy.sparse.csgraph import connected_components
 from reviews_dag.link import spelling
 from reviews_dag.link.records import Floats, Records, Rows, is_filled, metres_apart, value_codes
 from reviews_dag.link.roles import Role
-from reviews_dag.link.signals import same_codes
 
 _SAME_SPOT_M = 60.0
 _SAME_ADDRESS_M = 500.0
@@ -25,16 +24,16 @@ _NEIGHBOURS = 2
 
 def duplicate_groups(records: Records) -> Rows:
     """For each row, the row that stands for its entity: the fullest of its copies."""
-    names, streets = value_codes(records.names), value_codes(records.streets)
-    phones = value_codes(records.phones)
+    names, phones = value_codes(records.names), value_codes(records.phones)
     orders = [
-        _neighbours(names, streets),
+        _neighbours(names, value_codes(records.streets)),
         _neighbours(names, np.nan_to_num(records.positions.sum(axis=1) + records.positions[:, 0])),
         _neighbours(names, np.nan_to_num(records.years)),
         _neighbours(phones, names),
     ]
-    first, second = np.concatenate(orders, axis=1)
-    same = _are_copies(records, (names, streets, phones), first, second)
+    pairs = np.concatenate(orders, axis=1)
+    first, second = pairs[:, ~contradict(records, *pairs)]
+    same = _are_copies(records, first, second)
     filled = sum((is_filled(values) for values in records.columns.values()), np.zeros(len(records)))
     graph = sparse.coo_array((same[same], (first[same], second[same])), (len(records),) * 2)
     count, groups = connected_components(graph, directed=False)
@@ -47,8 +46,7 @@ def contradict(records: Records, first: Rows, second: Rows) -> NDArray[np.bool_]
     """Whether two rows of one table differ in a way that copies do not: as branches or remakes."""
     metres = metres_apart(records.positions, first, second)
     house, postal_code = (
-        same_codes(value_codes(texts), first, second)
-        for texts in (records.houses, records.postal_codes)
+        _same_texts(texts, first, second) for texts in (records.houses, records.postal_codes)
     )
     elsewhere = (metres > _SAME_ADDRESS_M) | (np.isnan(metres) & (postal_code == 0))
     other_house = (house == 0) & ~(metres <= _SAME_SPOT_M)
@@ -65,14 +63,17 @@ def _neighbours(keys: Rows, within: Rows | Floats) -> Rows:
     return pairs[:, keys[pairs[0]] == keys[pairs[1]]]
 
 
-def _are_copies(
-    records: Records, codes: tuple[Rows, Rows, Rows], first: Rows, second: Rows
-) -> NDArray[np.bool_]:
-    name, street, phone = (same_codes(values, first, second) for values in codes)
-    house = same_codes(value_codes(records.houses), first, second)
-    postal_code = same_codes(value_codes(records.postal_codes), first, second)
+def _same_texts(texts: pa.Array, first: Rows, second: Rows) -> Floats:
+    """1 where two rows have the same text, 0 where not, NaN where one has none."""
+    one, other = texts.take(first), texts.take(second)
+    return np.where(is_filled(one) & is_filled(other), pc.equal(one, other).to_numpy(False), np.nan)
+
+
+def _are_copies(records: Records, first: Rows, second: Rows) -> NDArray[np.bool_]:
+    texts = (records.names, records.streets, records.phones, records.houses, records.postal_codes)
+    name, street, phone, house, postal_code = (_same_texts(t, first, second) for t in texts)
     metres = metres_apart(records.positions, first, second)
-    possible = ~contradict(records, first, second)
+    possible, doubtful = np.ones((2, len(first)), bool)
     if records.has_places:
         at_address = (street == 1) & (house == 1) & (postal_code != 0)
         by_phone = (phone == 1) & ((house == 1) | (street == 1))
@@ -80,8 +81,6 @@ def _are_copies(
         # "12 Main St" exists in many towns: without a position, a town or phone must confirm it.
         doubtful = np.isnan(metres) & np.isnan(postal_code) & (phone != 1)
         possible &= ~(doubtful & (phone == 0))
-    else:
-        doubtful = np.ones(len(first), bool)
     pairs = np.flatnonzero(possible & doubtful)
     possible[pairs] = _nothing_differs(records, first[pairs], second[pairs])
     pairs = np.flatnonzero(possible & (name != 1))

@@ -5,7 +5,7 @@ its clearest pairs and teaches itself from there; the classifiers then vote.
 """
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import jellyfish
 import numpy as np
@@ -81,7 +81,7 @@ def _text_measures(texts: pa.Array, first: Rows, second: Rows) -> Floats:
     filled = is_filled(texts)
     known = filled[first] & filled[second]
     one, other = (texts.take(rows[known]).tolist() for rows in (first, second))
-    scorers = [
+    scorers: list[tuple[Callable[..., float], int]] = [
         (Jaro.similarity, 1),
         (JaroWinkler.similarity, 1),
         (Levenshtein.normalized_similarity, 1),
@@ -99,7 +99,7 @@ def _opinions(attributes: list[Floats], random: np.random.Generator) -> Floats:
     count = attributes[0].shape[1]
     averages = np.column_stack([measures.mean(axis=0) for measures in attributes])
     if count < _FEWEST_PAIRS:  # too few to learn from: only full agreement counts
-        return np.clip((averages.mean(axis=1, keepdims=True).T - 0.8) / 0.2, 0, 1)
+        return np.asarray(np.clip((averages.mean(axis=1, keepdims=True).T - 0.8) / 0.2, 0, 1))
     training = np.sort(random.permutation(count)[:_TRAINING_PAIRS])
     drawn = {tuple(random.integers(0, [len(m) for m in attributes])) for _ in range(_DRAWN_SCHEMES)}
 
@@ -138,7 +138,7 @@ def _self_learn(vectors: Floats, training: Rows, seeds: Rows) -> Floats:
     from sklearn.linear_model import LogisticRegression
 
     labels, seen = seeds.copy(), vectors[training]
-    model = LogisticRegression(C=10.0, solver="newton-cholesky")
+    model = LogisticRegression(C=100.0, class_weight="balanced", solver="newton-cholesky")
     for _ in range(_MOST_ROUNDS):
         model.fit(seen[labels >= 0], labels[labels >= 0])
         matching = model.predict_proba(seen)[:, 1]

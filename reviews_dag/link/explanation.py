@@ -33,7 +33,7 @@ def pairs_of_item(
     involved = """(left_id = $item AND left_portal = coalesce($portal, left_portal))
         OR (right_id = $item AND right_portal = coalesce($portal, right_portal))"""
     parameters = {"item": item_id, "portal": portal}
-    pairs = db.execute(
+    pairs = db.sql(
         f"""SELECT {key}, coalesce(links.score, candidate.score) AS score,
             CASE WHEN links.score IS NULL AND linked
                     THEN 'not linked (a label or surer link rules it out)'
@@ -42,10 +42,11 @@ def pairs_of_item(
                 ELSE 'linked (by a label, a duplicate or a third portal)' END AS verdict
         FROM links FULL JOIN link_candidates AS candidate USING ({key})
         WHERE {involved} ORDER BY links.score IS NULL, 5 DESC, {key}""",
-        parameters,
+        params=parameters,
     ).to_arrow_table()
-    evidence = db.execute(
-        f"FROM link_evidence WHERE {involved} ORDER BY abs(weight) DESC, attribute", parameters
+    evidence = db.sql(
+        f"FROM link_evidence WHERE {involved} ORDER BY abs(weight) DESC, attribute",
+        params=parameters,
     ).to_arrow_table()
     return pairs, evidence
 

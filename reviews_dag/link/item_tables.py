@@ -32,10 +32,10 @@ def wide_table(items: pa.Table, attributes: pa.Table) -> pa.Table:
             [_MOST_ATTRIBUTES],
         ).fetchall()
         for (name,) in names:
-            values = db.execute(
+            values = db.sql(
                 """SELECT item_id, array_to_string(list_sort(list(value)), '; ') AS value
                 FROM attributes WHERE attribute = ? GROUP BY item_id""",
-                [name],
+                params=[name],
             ).to_arrow_table()
             rows = pc.index_in(table["id"], values["item_id"].combine_chunks())
             header = f"other {name}" if name in table.column_names else name

@@ -154,8 +154,8 @@ class Linkage:
             clusters.join(int(self._fullest[item]), item)
         accepted = self._pairs[self._pairs.accepted]
         accepted = accepted.iloc[np.lexsort((-accepted.score, accepted.twin >= 0))]
-        for left, right, twin in accepted[["left", "right", "twin"]].to_numpy().tolist():
-            clusters.link(left, right, twin)
+        for link in zip(accepted.left, accepted.right, accepted.twin, strict=True):
+            clusters.link(*link)
         return clusters.labels()
 
     @cached_property
@@ -196,7 +196,7 @@ class Linkage:
         return np.where(labelled, 1.0, scores)
 
     def _pair_table(self, pairs: pd.DataFrame) -> pa.Table:
-        columns = {}
+        columns: dict[str, pa.ChunkedArray] = {}
         for side in ("left", "right"):
             items = self.entities.take(pairs[side].to_numpy())
             columns |= {f"{side}_portal": items["portal"], f"{side}_id": items["item_id"]}

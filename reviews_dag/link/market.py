@@ -72,7 +72,7 @@ def link_baselines(build: Build) -> None:
 def market_tables(db: duckdb.DuckDBPyConnection) -> dict[str, pa.Table]:
     """A wide table of items for each portal, the primary one first."""
     primary = db.sql("SELECT any_value(primary_portal) FROM profile").fetchall()[0][0]
-    attributes = db.sql("FROM item_attributes WHERE origin = 'source'").to_arrow_table()
+    attributes = db.sql("FROM source_attributes").to_arrow_table()
     return portal_tables(db.sql("FROM items").to_arrow_table(), attributes, primary)
 
 

@@ -37,7 +37,9 @@ class Matching:
             if self.weights is not None:
                 weight = self.weights[used : used + len(signals)] @ signals
             used += len(signals)
-            shown = pc.utf8_slice_codeunits(comparison.shown, 0, _SHOWN_CHARACTERS)
+            shown = comparison.shown
+            shown = self.tables.shown(*shown) if isinstance(shown, tuple) else shown
+            shown = pc.utf8_slice_codeunits(shown, 0, _SHOWN_CHARACTERS)
             part = {
                 "left_id": self.tables.ids.take(first),
                 "right_id": self.tables.ids.take(second),

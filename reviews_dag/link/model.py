@@ -21,7 +21,8 @@ _PRIOR_INTERCEPT = -3.0
 _PRIOR_PRECISION = 4.0
 _INTERCEPT_PRECISION = 2.0
 _ROUNDS = 20
-_FITTED_PAIRS = 30_000
+_SETTLED = 0.01
+_FITTED_PAIRS = 20_000
 _HOPELESS = -9.0
 _CERTAIN = 25.0
 # Look-alikes crowd where partners do, so they are taken more often than the average item.
@@ -87,7 +88,10 @@ def fit_model(
         weights = _newton_step(model, prior, design, beliefs.matching[fitted])
         free_shares = [1 - beliefs.exclusive.sum() / (size + 10) for size in sizes]
         gain = -_CROWDING * float(np.log(free_shares).sum())
+        moved = np.abs(weights - np.append(model.weights, model.intercept)).max()
         model = MatchModel(weights[:-1], float(weights[-1]), copy_rates, gain)
+        if moved < _SETTLED:
+            break
     return model
 
 

@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 
 from reviews_dag.link.pairing import TablePair
 from reviews_dag.link.records import Floats, Rows
-from reviews_dag.link.tokens import Letters, letters_of
+from reviews_dag.link.tokens import FIRST_UNSPACED_LETTER, Letters, letters_of
 
 Text = NDArray[np.uint32]
 
 _WORD, _NUMBER, _CODE = 0, 1, 2
 _CODE_PATTERN = r"^(?:.*\d.*[a-z].*\d.*|[a-z]+\d{2,}.*|[a-z]{3,}\d.*|\d{5,}.*|\d{3,}[a-z]{3,}.*)$"
+_SHORTEST_CODE = 5
 _MEASURES = 7
 
 
@@ -47,6 +48,25 @@ def name_covers(tables: TablePair, first: Rows, second: Rows) -> tuple[NameCover
         NameCover(*_cover(vocabulary, texts, first, second)),
         NameCover(*_cover(vocabulary, texts, second, first)),
     )
+
+
+def codes_mentioned(tables: TablePair, codes: Letters, first: Rows, second: Rows) -> Floats:
+    """1 where either item's code is part of the other's name or further text, else 0."""
+    texts = (tables.name_letters, tables.context_letters)
+    return np.maximum(
+        _mentioned(codes, texts, first, second), _mentioned(codes, texts, second, first)
+    )
+
+
+@njit(cache=True)
+def _mentioned(codes: Letters, texts: tuple[Letters, Letters], first: Rows, second: Rows) -> Floats:
+    found = np.zeros(len(first))
+    for pair in range(len(first)):
+        code = _text(codes, first[pair])
+        for text in texts:
+            if len(code) >= _SHORTEST_CODE and _contains(_text(text, second[pair]), code):
+                found[pair] = 1
+    return found
 
 
 @njit(cache=True, inline="always")
@@ -130,7 +150,8 @@ def _cover(
                             if _one_slip_apart(letters, _text(spellings, words[other_at])):
                                 found = max(found, 1 - 1.2 / len(letters))
                 anywhere = found
-                if found < 1 and (is_long or letters[0] > 0x2E80) and _contains(context, letters):
+                is_telling = is_long or letters[0] >= FIRST_UNSPACED_LETTER
+                if found < 1 and is_telling and _contains(context, letters):
                     anywhere = 1.0
             measures[0, pair] += rarity[word]
             measures[1, pair] += rarity[word] * found

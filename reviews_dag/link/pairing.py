@@ -106,8 +106,8 @@ class TablePair:
 def _shared_columns(left: Records, right: Records) -> list[SharedColumn]:
     """Pair columns by header, then the remaining ones by the words that they hold."""
     lefts, rights = left.headers(*_FURTHER_ROLES), right.headers(*_FURTHER_ROLES)
-    by_key = {header_key(header): header for header in rights}
-    pairs = {h: by_key.pop(header_key(h)) for h in lefts if header_key(h) in by_key}
+    by_key = {_singular(header): header for header in rights}
+    pairs = {h: by_key.pop(_singular(h)) for h in lefts if _singular(h) in by_key}
     left_profiles = {h: _profile(left, h) for h in lefts if h not in pairs}
     right_profiles = {h: _profile(right, h) for h in by_key.values()}
     likeness = [
@@ -126,6 +126,10 @@ def _shared_columns(left: Records, right: Records) -> list[SharedColumn]:
         columns.append(SharedColumn(one, other, role, values))
     columns.sort(key=lambda column: -len(sample_values(column.values).unique()))
     return columns[:_MOST_SHARED_COLUMNS]
+
+
+def _singular(header: str) -> str:
+    return header_key(header).removesuffix("s")
 
 
 def _profile(records: Records, header: str) -> dict[str, float]:

@@ -94,7 +94,7 @@ def prepare_records(table: pa.Table | pd.DataFrame, label: str = "the table") ->
 
 def metres_apart(positions: Floats, first: Rows, second: Rows) -> Floats:
     """Great-circle distances between pairs of rows; NaN where a position is missing."""
-    step = positions[first] - positions[second]
+    step = positions.take(first, axis=0) - positions.take(second, axis=0)
     chord = np.sqrt(np.einsum("ij,ij->i", step, step))
     return np.asarray(2 * EARTH_RADIUS_M * np.arcsin(np.minimum(chord / (2 * EARTH_RADIUS_M), 1)))
 
@@ -134,8 +134,11 @@ def _as_text(column: pa.ChunkedArray) -> pa.Array:
 
 
 def _without_placeholders(texts: pa.Array) -> pa.Array:
-    texts = pc.utf8_slice_codeunits(pc.utf8_trim_whitespace(texts), 0, _LONGEST_VALUE)
-    return pc.if_else(pc.is_in(pc.ascii_lower(texts), pa.array(_PLACEHOLDERS)), None, texts)
+    texts = pc.utf8_trim_whitespace(texts)
+    if (pc.max(pc.binary_length(texts)).as_py() or 0) > _LONGEST_VALUE:
+        texts = pc.utf8_slice_codeunits(texts, 0, _LONGEST_VALUE)
+    is_placeholder = pc.is_in(pc.ascii_lower(texts), pa.array(_PLACEHOLDERS))
+    return pc.if_else(is_placeholder, None, texts) if is_placeholder.true_count else texts
 
 
 def _check_ids(ids: pa.Array, label: str) -> None:

@@ -6,17 +6,21 @@ shared phone is strong evidence, say. The model then adapts the weights to the t
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from reviews_dag.link.name_cover import name_covers
+from reviews_dag.link.name_cover import codes_mentioned, name_covers
 from reviews_dag.link.pairing import SharedColumn, TablePair
 from reviews_dag.link.records import Floats, Rows, metres_apart
 from reviews_dag.link.roles import Role
+from reviews_dag.link.spelling import plain_words
+from reviews_dag.link.tokens import TokenSets, letters_of
 
+Shown: TypeAlias = pa.Array | tuple[Role, ...]  # each row's value, or its columns' roles
 Signal = tuple[float, Floats | NDArray[np.bool_]]
 
 
@@ -25,7 +29,7 @@ class Comparison:
     """How the pairs compare on one attribute."""
 
     attribute: str
-    shown: pa.Array  # each row's value, for explanations
+    shown: Shown
     similarity: Floats  # from 0 to 1; NaN where a value is missing
     signals: list[Signal]  # prior weight and values
 
@@ -40,13 +44,16 @@ def compare(tables: TablePair, first: Rows, second: Rows) -> Iterator[Comparison
         yield _addresses(tables, first, second)
     if tables.both_have(tables.postal_codes >= 0):
         same = same_codes(tables.postal_codes, first, second)
-        yield _agreement("postal_code", tables.shown(Role.POSTAL_CODE), same, 0.5, -1.0)
+        yield _agreement("postal_code", (Role.POSTAL_CODE,), same, 0.5, -1.0)
     if tables.both_have(tables.phones.sizes > 0):
         yield _phones(tables, first, second)
     if tables.both_have(np.isfinite(tables.years)):
         yield _years(tables, first, second)
     for column in tables.shared:
-        yield _further(column, first, second, len(tables.shared))
+        if column.role is Role.CODE:
+            yield _codes(tables, column, first, second)
+        else:
+            yield _further(column, first, second, len(tables.shared))
 
 
 def same_codes(codes: Rows, first: Rows, second: Rows) -> Floats:
@@ -61,7 +68,7 @@ def _ramp(values: Floats, start: float, end: float) -> Floats:
 
 
 def _agreement(
-    attribute: str, shown: pa.Array, similarity: Floats, agreeing: float, differing: float
+    attribute: str, shown: Shown, similarity: Floats, agreeing: float, differing: float
 ) -> Comparison:
     signals: list[Signal] = [(agreeing, similarity), (differing, 1 - similarity)]
     return Comparison(attribute, shown, similarity, signals)
@@ -96,7 +103,7 @@ def _names(tables: TablePair, first: Rows, second: Rows) -> Comparison:
         (-2.5, (one.lost_numbers > 0) & (other.lost_numbers > 0)),
         (-0.7, (one.lost_numbers > 0) | (other.lost_numbers > 0)),
     ]
-    return Comparison("name", tables.shown(Role.NAME), grams, signals)
+    return Comparison("name", (Role.NAME,), grams, signals)
 
 
 def _positions(tables: TablePair, first: Rows, second: Rows) -> Comparison:
@@ -109,7 +116,7 @@ def _positions(tables: TablePair, first: Rows, second: Rows) -> Comparison:
         (-4.0, _ramp(scale, 3.0, 3.7)),
         (-4.0, _ramp(scale, 3.7, 4.7)),
     ]
-    shown = tables.shown(Role.LATITUDE, Role.LONGITUDE)
+    shown = (Role.LATITUDE, Role.LONGITUDE)
     return Comparison("position", shown, _ramp(scale, 3.7, 1.0), signals)
 
 
@@ -123,7 +130,7 @@ def _addresses(tables: TablePair, first: Rows, second: Rows) -> Comparison:
         (1.0, same_house),
         (-2.0, 1 - same_house),
     ]
-    return Comparison("address", tables.shown(Role.HOUSE_NUMBER, Role.ADDRESS), cosine, signals)
+    return Comparison("address", (Role.HOUSE_NUMBER, Role.ADDRESS), cosine, signals)
 
 
 def same_houses(tables: TablePair, first: Rows, second: Rows) -> Floats:
@@ -138,12 +145,29 @@ def same_houses(tables: TablePair, first: Rows, second: Rows) -> Floats:
 def _phones(tables: TablePair, first: Rows, second: Rows) -> Comparison:
     same = np.sign(tables.phones.overlap(first, second)[0])
     # A call centre's number, listed for every branch, says little about which branch this is.
-    phones = tables.phones
-    holders = np.ones(tables.size)
-    holders[phones.rows] = np.bincount(phones.tokens)[phones.tokens]
-    own = 1 / np.maximum(holders[first] - 1, 1)
-    signals: list[Signal] = [(2.0, same), (3.0, same * own), (-1.5, 1 - same)]
-    return Comparison("phone", tables.shown(Role.PHONE), same, signals)
+    own = _exclusiveness(tables.phones)[first]
+    signals: list[Signal] = [(2.0, same), (4.0, same * own), (-1.5, 1 - same)]
+    return Comparison("phone", (Role.PHONE,), same, signals)
+
+
+def _codes(tables: TablePair, column: SharedColumn, first: Rows, second: Rows) -> Comparison:
+    same = column.words.overlap(first, second)[0].round()
+    letters = letters_of(plain_words(column.values))
+    mentioned = codes_mentioned(tables, letters, first, second) * (same != 1)
+    signals: list[Signal] = [
+        (2.0, same),
+        (3.0, same * _exclusiveness(column.words)[first]),
+        (2.5, mentioned),
+        (-2.5, (1 - same) * (1 - mentioned)),
+    ]
+    return Comparison(column.left_header, column.values, np.maximum(same, mentioned / 2), signals)
+
+
+def _exclusiveness(keys: TokenSets) -> Floats:
+    """For each row, 1 over the number of other rows with its key."""
+    holders = np.ones(len(keys.sizes))
+    holders[keys.rows] = np.bincount(keys.tokens)[keys.tokens]
+    return 1 / np.maximum(holders - 1, 1)
 
 
 def _years(tables: TablePair, first: Rows, second: Rows) -> Comparison:
@@ -172,8 +196,6 @@ def _further(column: SharedColumn, first: Rows, second: Rows, columns: int) -> C
         ]
         return Comparison(attribute, column.values, _ramp(gap, 1, 0), signals)
     cosine, contained = column.words.overlap(first, second)
-    if column.role is Role.CODE:
-        return _agreement(attribute, column.values, cosine, 5.0, -1.5)
     if column.role is Role.TOWN:
         return _agreement(attribute, column.values, contained, 0.5, -2.0)
     rarest = np.zeros(len(column.values))

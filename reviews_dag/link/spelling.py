@@ -1,6 +1,6 @@
 """Bring names, streets, phones and postal codes to one spelling."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -29,7 +29,7 @@ _NAME_SPELLINGS = _COMMON_SPELLINGS | _spellings("""
 """)
 
 _YEAR = r"(?:1[89]|20)\d\d"
-_YEAR_SUFFIX = rf"\s*[(\[](?P<year>{_YEAR})(?:[-–]\d*)?[)\]]\s*$"
+_YEAR_SUFFIX = rf"\((?P<year>{_YEAR})(?:[-–]\d*)?\)$"
 _TRAILING_ARTICLE = r"(?i)^([^(]+), (the|an?|l[aeo]s?|l'|el|il|der|die|das)\s*(\(|$)"
 _PHONE_DIGITS = 7
 
@@ -46,26 +46,24 @@ def extract(texts: pa.Array, pattern: str) -> pa.Array:
 
 def plain_words(texts: pa.Array, spellings: Mapping[str, str] | None = None) -> pa.Array:
     """Lower-case words without accents or punctuation, one space apart; empty where missing."""
-    texts = pc.utf8_lower(texts.fill_null(""))
-    if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
-        texts = replace(pc.utf8_normalize(texts, "NFKD"), r"[\pM’\x{FFFD}]", "")
-        texts = pc.replace_substring(texts, "ß", "ss")
-        # Scripts without spaces have no word boundaries, so each character counts as a word.
-        texts = replace(texts, r"([\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}])", r" \1 ")
-    texts = replace(pc.replace_substring(texts, "'", ""), r"\.0+\b|[^\pL\pN ]+", " ")
-    lists = pc.ascii_split_whitespace(texts)
-    words = lists.flatten()
+    # Words repeat, so each distinct one is cleaned only once.
+    lists = pc.ascii_split_whitespace(texts.fill_null(""))
+    words = lists.flatten().dictionary_encode()
+    parts = pc.ascii_split_whitespace(_without_punctuation(words.dictionary))
+    spelled = parts.flatten()
     if spellings:
-        found = pc.index_in(words, pa.array(list(spellings)))
-        words = pc.coalesce(pa.array(list(spellings.values())).take(found), words)
-    kept = pc.not_equal(words, "").to_numpy(zero_copy_only=False)
-    offsets = np.concatenate([[0], np.cumsum(kept)])[lists.offsets.to_numpy()]
-    return pc.binary_join(pa.ListArray.from_arrays(offsets, words.filter(kept)), " ")
+        found = pc.index_in(spelled, pa.array(list(spellings)))
+        spelled = pc.coalesce(pa.array(list(spellings.values())).take(found), spelled)
+    return _join_filled(lists.offsets, _join_filled(parts.offsets, spelled).take(words.indices))
 
 
 def plain_names(names: pa.Array) -> pa.Array:
     """Names as plain words: "Hunting Party, The (2007)" gives "hunting party"."""
-    titles = replace(replace(names, f"(.){_YEAR_SUFFIX}", r"\1"), _TRAILING_ARTICLE, r"\2 \1 \3")
+    titles = _where(
+        names, pc.ends_with(names, ")"), lambda t: replace(t, f"(.){_YEAR_SUFFIX}", r"\1")
+    )
+    has_comma = pc.match_substring(titles, ",")
+    titles = _where(titles, has_comma, lambda t: replace(t, _TRAILING_ARTICLE, r"\2 \1 \3"))
     return plain_words(titles, _NAME_SPELLINGS)
 
 
@@ -81,21 +79,21 @@ def house_numbers(streets: pa.Array) -> pa.Array:
 
 def phone_keys(phones: pa.Array) -> pa.Array:
     """The last digits of each number in a cell, which no country or area prefix changes."""
-    phones = replace(phones.fill_null(""), r"(?i)\.0$|(?:ext\.?|x|#)\s*\d{1,5}\b", "")
-    phones = replace(replace(phones, r"[;,|]|(\d{7})\s*/| or ", r"\1;"), r"[^\d;]+", "")
-    lists = pc.split_pattern(phones, ";")
+    for mark in "-+() ":
+        phones = pc.replace_substring(phones, mark, "")
+    is_unusual = pc.invert(pc.ascii_is_decimal(phones))
+    lists = pc.split_pattern(_where(phones, is_unusual, _digit_runs).fill_null(""), ";")
     keys = pc.utf8_slice_codeunits(lists.flatten(), -_PHONE_DIGITS)
-    usable = pc.and_(pc.equal(pc.binary_length(keys), _PHONE_DIGITS), pc.not_equal(keys, "0" * 7))
-    joined = pc.binary_join(
-        pa.ListArray.from_arrays(lists.offsets, pc.if_else(usable, keys, "")), " "
-    )
-    return pc.ascii_trim_whitespace(joined)
+    is_full = pc.equal(pc.binary_length(keys), _PHONE_DIGITS)
+    usable = pc.and_(is_full, pc.not_equal(keys, "0" * _PHONE_DIGITS))
+    return _join_filled(lists.offsets, pc.if_else(usable, keys, ""))
 
 
 def postal_keys(codes: pa.Array) -> pa.Array:
     """Postal codes without ZIP+4 suffix, spaces, or the leading zeros that spreadsheets drop."""
-    codes = replace(pc.utf8_trim_whitespace(codes.fill_null("")), r"^(\d{5})-\d{4}$|\.0$", r"\1")
-    return pc.ascii_ltrim(replace(pc.utf8_lower(codes), r"[^a-z0-9]+", ""), "0")
+    encoded = codes.fill_null("").dictionary_encode()
+    short = replace(pc.utf8_lower(encoded.dictionary), r"^(\d{5})-\d{4}$|\.0$", r"\1")
+    return pc.ascii_ltrim(replace(short, r"[^a-z0-9]+", ""), "0").take(encoded.indices)
 
 
 def zip_codes(addresses: pa.Array) -> pa.Array:
@@ -105,9 +103,13 @@ def zip_codes(addresses: pa.Array) -> pa.Array:
 
 def as_numbers(texts: pa.Array) -> NDArray[np.float64]:
     """Plain decimal numbers, with a point or a comma; NaN for anything else."""
-    digits = extract(texts, r"^\s*\+?(?P<number>-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)\s*$")
-    numbers = pc.replace_substring(digits, ",", ".").cast(pa.float64())
-    return np.array(numbers.to_numpy(zero_copy_only=False), dtype=np.float64)
+    try:
+        numbers = texts.cast(pa.float64())
+    except pa.ArrowInvalid:
+        digits = extract(texts, r"^\+?(?P<number>-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)$")
+        numbers = pc.replace_substring(digits, ",", ".").cast(pa.float64())
+    values = numbers.to_numpy(zero_copy_only=False)
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 def as_quantities(texts: pa.Array) -> NDArray[np.float64]:
@@ -127,3 +129,35 @@ def years_of_dates(dates: pa.Array) -> NDArray[np.float64]:
 def years_of_titles(titles: pa.Array) -> NDArray[np.float64]:
     """The year in brackets at the end of a title."""
     return as_numbers(extract(titles, _YEAR_SUFFIX))
+
+
+def _where(texts: pa.Array, mask: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    """Spend a costly change only on the texts that need it."""
+    mask = mask.fill_null(False)
+    return pc.replace_with_mask(texts, mask, change(texts.filter(mask)))
+
+
+def _without_punctuation(words: pa.Array) -> pa.Array:
+    words = _where(words, pc.invert(pc.string_is_ascii(words)), _without_accents)
+    words = pc.ascii_lower(pc.replace_substring(words, "'", ""))
+    is_mixed = pc.invert(pc.ascii_is_alnum(words))
+    return _where(words, is_mixed, lambda mixed: replace(mixed, r"\.0+\b|[^\pL\pN]+", " "))
+
+
+def _without_accents(words: pa.Array) -> pa.Array:
+    words = pc.utf8_lower(pc.utf8_normalize(replace(words, "[™®℠´]", ""), "NFKD"))
+    words = pc.replace_substring(replace(words, r"[\pM’\x{FFFD}]", ""), "ß", "ss")
+    # Scripts without spaces have no word boundaries, so each character counts as a word.
+    return replace(words, r"([\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}])", r" \1 ")
+
+
+def _digit_runs(phones: pa.Array) -> pa.Array:
+    phones = replace(phones, r"(?i)\.0$|(?:ext\.?|x|#)\d{1,5}\b", "")
+    return replace(replace(phones, r"[;,|]|(\d{7})(?:/|or)", r"\1;"), r"[^\d;]+", "")
+
+
+def _join_filled(offsets: pa.Array, words: pa.Array) -> pa.Array:
+    """Join the words between each two offsets, leaving out the empty ones."""
+    kept = pc.not_equal(words, "").to_numpy(zero_copy_only=False)
+    starts = np.concatenate([[0], np.cumsum(kept)])[offsets.to_numpy()]
+    return pc.binary_join(pa.ListArray.from_arrays(starts, words.filter(kept)), " ")

@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numba import njit
 from numpy.typing import NDArray
-from scipy import sparse
 
 from reviews_dag.link.records import Floats, Rows
 
@@ -33,13 +32,9 @@ class TokenSets:
     @classmethod
     def build(cls, starts: Rows, tokens: NDArray[np.int32], token_count: int) -> "TokenSets":
         """Collect the tokens `tokens[starts[row]:starts[row + 1]]` of each row."""
-        shape = (len(starts) - 1, max(token_count, 1))
-        sets = sparse.csr_array((np.ones(len(tokens), bool), tokens, starts), shape, copy=True)
-        sets.sum_duplicates()
-        rows_with_token = np.bincount(sets.indices, minlength=shape[1])
+        starts, tokens, rows_with_token = _distinct(starts, tokens.astype(np.int32), token_count)
         # The constant keeps the words of a tiny table from all looking common.
-        rarity = np.log((shape[0] + 50) / np.maximum(rows_with_token, 1))
-        return cls(sets.indptr.astype(np.int64), sets.indices.astype(np.int32), rarity)
+        return cls(starts, tokens, np.log((len(starts) + 50) / np.maximum(rows_with_token, 1)))
 
     @property
     def sizes(self) -> Rows:
@@ -91,7 +86,8 @@ def letters_of(texts: pa.Array) -> Letters:
     """The code points of plain texts, without the spaces."""
     texts = pc.replace_substring(texts, " ", "")
     starts = np.concatenate([[0], np.cumsum(pc.utf8_length(texts).to_numpy())]).astype(np.int64)
-    return Letters(starts, np.frombuffer("".join(texts.tolist()).encode("utf-32-le"), np.uint32))
+    joined = pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), "")[0].as_py()
+    return Letters(starts, np.frombuffer(joined.encode("utf-32-le"), np.uint32))
 
 
 def gram_sets(texts: Letters) -> TokenSets:
@@ -99,6 +95,24 @@ def gram_sets(texts: Letters) -> TokenSets:
     grams = _grams(texts.starts, texts.letters)
     encoded = pa.array(grams).dictionary_encode()
     return TokenSets.build(texts.starts, encoded.indices.to_numpy(), len(encoded.dictionary))
+
+
+@njit(cache=True)
+def _distinct(
+    starts: Rows, tokens: NDArray[np.int32], token_count: int
+) -> tuple[Rows, NDArray[np.int32], NDArray[np.int32]]:
+    """Drop each row's repeated tokens in place, and count the rows of each token."""
+    new_starts, holders = np.zeros(len(starts), np.int64), np.zeros(token_count, np.int32)
+    last_holder, filled = np.full(token_count, -1, np.int32), 0
+    for row in range(len(starts) - 1):
+        for at in range(starts[row], starts[row + 1]):
+            token = tokens[at]
+            if last_holder[token] != row:
+                last_holder[token], tokens[filled] = row, token
+                holders[token] += 1
+                filled += 1
+        new_starts[row + 1] = filled
+    return new_starts, tokens[:filled], holders
 
 
 @njit(cache=True)
@@ -134,8 +148,8 @@ def _overlap(
             second_mass += mass
             shared += mass * (holder[tokens[at]] == marked)
         if first_mass > 0 and second_mass > 0:
-            cosine[pair] = shared / np.sqrt(first_mass * second_mass)
-            contained[pair] = shared / min(first_mass, second_mass)
+            cosine[pair] = min(1.0, shared / np.sqrt(first_mass * second_mass))
+            contained[pair] = min(1.0, shared / min(first_mass, second_mass))
     return cosine, contained
 
 

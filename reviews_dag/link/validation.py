@@ -107,7 +107,8 @@ def estimate_quality(candidates: pa.Table, labels: Sequence[Label]) -> Quality:
 
 def _strata(candidates: pa.Table) -> Rows:
     scores, linked = candidates["score"].to_numpy(), candidates["linked"].to_numpy()
-    return np.where(linked, 3 + np.digitize(scores, [0.9, 0.99]), np.digitize(scores, [0.02, 0.2]))
+    of_links = _LINKED.start + np.digitize(scores, [0.9, 0.99])
+    return np.asarray(np.where(linked, of_links, np.digitize(scores, [0.02, 0.2])))
 
 
 def _measures(matches: Floats | Rows, sizes: Rows) -> dict[str, Floats]:
