@@ -63,4 +63,4 @@ RULES = Step(
     slow=True,
 )
 
-STEPS: tuple[Step, ...] = ()
+STEPS = (DYNAMICS, STARS, COMPLETENESS, RULES)

@@ -27,10 +27,15 @@ class Comparison:
         """The fall in RMSE, as a share of the other model's."""
         return self._relative(self.rmse_before - self.measures["rmse"])
 
+    @property
+    def rmse_gain_interval(self) -> tuple[float | None, float | None]:
+        """The paired test's 95% interval, on the same scale."""
+        low, high = (end and self._relative(end) for end in self.tests["rmse"].interval)
+        return low, high
+
     def row(self) -> dict[str, float | None]:
         """The columns that the tables of effects and of attributes share."""
-        test = self.tests["rmse"]
-        low, high = (None if end is None else self._relative(end) for end in test.interval)
+        test, (low, high) = self.tests["rmse"], self.rmse_gain_interval
         gain = {"rmse_gain": self.rmse_gain, "low": low, "high": high, "p_value": test.p_value}
         return {"ratings": self.ratings, **self.measures, **gain}
 

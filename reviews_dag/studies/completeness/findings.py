@@ -88,19 +88,20 @@ def ranking(by_attribute: Mapping[str, Comparison], worth: Mapping[str, bool]) -
 
 
 def gain_chart(title: str, label: str, found: Mapping[str, Mapping[str, Comparison]]) -> Chart:
-    """Bars of the gain in RMSE, for each recommender's comparisons."""
+    """The gain in RMSE, for each recommender's comparisons."""
     points = []
     for recommender, comparisons in found.items():
         for name, comparison in comparisons.items():
-            row = comparison.row()
-            low, high = (None if end is None else 100 * end for end in (row["low"], row["high"]))
-            gain, series = 100 * comparison.rmse_gain, RECOMMENDERS[recommender]
+            low, high = comparison.rmse_gain_interval
+            gain, series = comparison.rmse_gain, RECOMMENDERS[recommender]
             points.append(Point(x=name, y=gain, series=series, low=low, high=high))
     return Chart(
         title=title,
-        kind="bar",
+        kind="dot",
+        reference=0,
         x_label=label,
-        y_label="Fall in RMSE, in percent",
+        y_label="Fall in RMSE",
+        percent=True,
         points=points,
         caption="Against the portal's own attributes, with 95% intervals.",
     )

@@ -44,7 +44,8 @@ def sensitive_rules(found: Sequence[Reconstruction]) -> str:
     shown = list(dict.fromkeys(f"“{rule.condition}”" for rule in named))[:_RULES_SHOWN]
     return (
         f"Words for gender, origin or religion occur in {len(named):,} of the {len(rules):,} "
-        f"rules, such as {listing(shown)}. That alone is no bias: a waiter or a cuisine is an aspect."
+        f"rules, such as {listing(shown)}. That alone is no bias: a waiter or a cuisine is an "
+        "aspect."
     )
 
 
@@ -83,9 +84,10 @@ def fidelity_chart(found: Sequence[Reconstruction]) -> Chart:
         title="How closely rules follow the tagger",
         kind="bar",
         x_label="Target and set-up",
-        y_label="F1 on held-out sentences, in percent",
+        y_label="F1 on held-out sentences",
+        percent=True,
         points=[
-            Point(x=f"{one.target}, {one.setup}", y=100 * one.fidelity, series=one.selection)
+            Point(x=f"{one.target}, {one.setup}", y=one.fidelity, series=one.selection)
             for one in found
         ],
         caption="L1 rules look at one word, and L2 rules also at a related one. `published` is "
@@ -98,9 +100,10 @@ def swap_chart(audit: Sequence[SwapResult]) -> Chart:
         title="Sentences read differently after a word swap",
         kind="bar",
         x_label="Swap",
-        y_label="Percent of the sentences tried",
+        y_label="Share of the sentences tried",
+        percent=True,
         points=[
-            Point(x=f"{_name(one)} ({one.sentences})", y=100 * one.changed / one.sentences)
+            Point(x=f"{_name(one)} ({one.sentences})", y=one.changed / one.sentences)
             for one in audit
         ],
         caption="The number of sentences tried is in brackets.",

@@ -135,10 +135,9 @@ def _plot(build: Build, explanation: Explanation) -> None:
             title="What explains the stars",
             kind="bar",
             x_label="Perspective",
-            y_label="Share of Nagelkerke R², in points",
-            points=[
-                Point(x=one.perspective, y=100 * one.share) for one in explanation.perspectives
-            ],
+            y_label="Share of Nagelkerke R²",
+            percent=True,
+            points=[Point(x=one.perspective, y=one.share) for one in explanation.perspectives],
             caption="What the model loses without each perspective, scaled to sum to the total.",
         )
     )
@@ -148,8 +147,9 @@ def _plot(build: Build, explanation: Explanation) -> None:
             title="How well each star is explained",
             kind="bar",
             x_label="Reviews",
-            y_label="Nagelkerke R², in percent",
-            points=[Point(x=f"{star}-star", y=100 * r2) for star, r2 in by_star.items()],
+            y_label="Nagelkerke R²",
+            percent=True,
+            points=[Point(x=f"{star}-star", y=r2) for star, r2 in by_star.items()],
         )
     )
     means = explanation.mean_coefficients.by_term()
@@ -160,7 +160,8 @@ def _plot(build: Build, explanation: Explanation) -> None:
     build.chart(
         Chart(
             title="Each variable's link with the stars",
-            kind="bar",
+            kind="dot",
+            reference=0,
             x_label="Variable",
             y_label="Probit units per standard deviation",
             points=points,
