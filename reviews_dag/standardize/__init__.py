@@ -1,1 +1,1 @@
-"""The standardize stage."""
+"""Reads raw dumps into clean tables of items, reviews and rejected records."""

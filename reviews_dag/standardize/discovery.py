@@ -1,13 +1,21 @@
 """Finds a market's dump files and the portal that each belongs to."""
 
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from reviews_dag.config import Market
+from reviews_dag.errors import UserError
+
+_NEVER_DUMPS = {"reviews.toml", "__macosx", "thumbs.db", "desktop.ini"}
+_STILL_ARRIVING = (".crdownload", ".part", ".partial", ".download", ".tmp")
 
 
 @dataclass(frozen=True)
 class DumpFile:
+    """`name` is relative to the folder that the user named, so that moving it changes nothing."""
+
     path: Path
     name: str
     portal: str | None
@@ -15,15 +23,42 @@ class DumpFile:
 
 def dump_files(market: Market) -> list[DumpFile]:
     """Every file of the market, in a fixed order. `portal` is None where the format names it."""
-    roots = [(name, portal.path) for name, portal in market.portals.items()]
-    found = []
+    roots = [(name, portal.path) for name, portal in sorted(market.portals.items())]
+    found: dict[Path, DumpFile] = {}
     for portal, location in [*roots, (None, market.path)]:
         if location is None:
             continue
         root = Path(location)
-        for path in [root] if root.is_file() else sorted(root.rglob("*")):
+        for path in [root] if root.is_file() else _files_under(root, set()):
             parts = (path.name,) if path == root else path.relative_to(root).parts
-            if path.is_file() and not any(part.startswith(".") for part in parts):
-                folder = parts[0] if len(parts) > 1 else None
-                found.append(DumpFile(path, "/".join(parts), portal or folder))
-    return found
+            folder = printable(parts[0]) if len(parts) > 1 else None
+            name = printable("/".join(parts if portal is None else (portal, *parts)))
+            found.setdefault(path, DumpFile(path, name, portal or folder))
+    return list(found.values())
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder is an operating system's or an editor's, and never a dump."""
+    return name.startswith((".", "~$")) or name.lower() in _NEVER_DUMPS
+
+
+def printable(file_name: str) -> str:
+    """A file's name as valid Unicode, which file systems and archives do not promise."""
+    return os.fsencode(file_name).decode(errors="backslashreplace")
+
+
+def _files_under(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    is_workspace = (folder / "workspace.json").exists()
+    if not folder.is_dir() or folder.resolve() in visited or is_workspace:
+        return
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError as error:
+        raise UserError(f"{folder} cannot be read: {error.strerror}.") from error
+    for path in entries:
+        if is_clutter(path.name) or path.name.lower().endswith(_STILL_ARRIVING):
+            continue
+        if path.is_file():
+            yield path
+        else:
+            yield from _files_under(path, visited | {folder.resolve()})

@@ -1,0 +1,1 @@
+"""Turns values as dumps spell them into the values of the tables."""

@@ -1,0 +1,1 @@
+"""What the records of each kind of dump mean. Every module here lists its `FORMATS`."""

@@ -1,0 +1,105 @@
+"""The Yelp Open Dataset, from 2013 on, as JSON lines or converted to a table."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from reviews_dag.standardize.cleaning.addresses import split_address
+from reviews_dag.standardize.cleaning.values import as_flag
+from reviews_dag.standardize.fields import MalformedError, Record
+from reviews_dag.standardize.literals import unpacked
+from reviews_dag.standardize.model import Format, Item, Source, set_aside
+
+_CLOCK = re.compile(r"(\d{1,2}):(\d{1,2})")
+
+
+def read_business(record: Record, _: Source) -> Iterator[Item]:
+    if (name := record.text("name")) is None and record["user_id"]:
+        raise MalformedError("a review among businesses")
+    place = split_address(record.text("full_address"))
+    is_open = as_flag(record.text("is_open", "open"))
+    yield Item(
+        record.text("business_id"),
+        name,
+        address=record.text("address") or place.street,
+        postal_code=record.text("postal_code") or place.postal_code,
+        latitude=record.text("latitude"),
+        longitude=record.text("longitude"),
+        city=record.text("city"),
+        region=record.text("state"),
+        is_closed=None if is_open is None else not is_open,
+        category=record["categories"],
+        attributes={
+            **(record.group("attributes") or _listed(record["attributes"], ": ")),
+            **_hours(record.group("hours") or _listed(record["hours"], " ")),
+            "neighborhood": record["neighborhood"] or record["neighborhoods"],
+        },
+    )
+
+
+def _listed(entries: Any, separator: str) -> dict[str, Any]:
+    """The 2017 generation's lists of "Key: value" and "Monday 8:0-17:0"."""
+    entries = unpacked(entries)
+    if not isinstance(entries, list):
+        return {}
+    return dict(str(entry).partition(separator)[::2] for entry in entries)
+
+
+def _hours(days: dict[str, Any]) -> dict[str, str]:
+    spans = {}
+    week = Record(days)
+    for field, span in days.items():
+        day = field.partition(".")[0]
+        if type(span) is not str or day != field:
+            opens, closes = week.text(f"{day}.open"), week.text(f"{day}.close")
+            span = f"{opens}-{closes}" if opens and closes else ""
+        spans[f"hours.{day}"] = _padded(span)
+    return spans
+
+
+@lru_cache(maxsize=2**12)
+def _padded(span: str) -> str:
+    return _CLOCK.sub(lambda clock: f"{clock[1]:0>2}:{clock[2]:0>2}", span)
+
+
+_NOT_A_BUSINESS = "review_id user_id text"
+
+FORMATS = [
+    Format(
+        "Yelp reviews",
+        "yelp",
+        has="business_id user_id stars date text",
+        columns={
+            "review_id": "review_id",
+            "user_id": "user_id",
+            "item_id": "business_id",
+            "rating": "stars",
+            "reviewed_at": "date",
+            "title": "title",
+            "text": "text",
+        },
+    ),
+    Format(
+        "Yelp businesses",
+        "yelp",
+        has="business_id name categories stars review_count",
+        lacks=_NOT_A_BUSINESS,
+        read=read_business,
+    ),
+    Format(
+        "Yelp businesses",
+        "yelp",
+        has="business_id name attributes",
+        lacks=_NOT_A_BUSINESS,
+        read=read_business,
+    ),
+    set_aside("Yelp tips", "yelp", "business_id user_id text date", lacks="review_id stars"),
+    set_aside("Yelp users", "yelp", "user_id review_count", lacks="business_id"),
+    set_aside("Yelp photos", "yelp", "photo_id business_id"),
+    set_aside("Yelp check-ins", "yelp", "business_id checkin_info"),
+    *(
+        set_aside("Yelp check-ins", "yelp", f"business_id {times}", lacks="name user_id text")
+        for times in ("date", "time", "time.Sat-19", "checkin_info.19-6", "weekday checkins")
+    ),
+]

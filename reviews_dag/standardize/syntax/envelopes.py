@@ -1,0 +1,48 @@
+"""Takes records out of the lists and wrappers in which APIs and exports deliver them."""
+
+from typing import Any
+
+from reviews_dag.standardize.fields import fields_of, key, keys
+from reviews_dag.standardize.syntax.batch import DictBatch, Events, Malformed, as_json
+from reviews_dag.standardize.syntax.hints import Hints
+
+WRAPPERS = keys("data businesses reviews results items records rows products ratings")
+
+
+def batch_of(values: list[Any], lines: list[int], raws: list[str], hints: Hints) -> Events:
+    """The records in parsed JSON values, each of which has a line and a raw text."""
+    records, record_lines, sources = [], [], []
+    for value, line, raw in zip(values, lines, raws, strict=True):
+        contents = contents_of(value, hints)
+        for record in [value] if contents is None else contents:
+            if type(record) is dict:
+                records.append(record)
+                record_lines.append(line)
+                sources.append(raw if contents is None else None)
+            else:
+                yield Malformed(line, "not a JSON object", as_json(record))
+    if records:
+        yield DictBatch(records, record_lines, lambda i: sources[i] or as_json(records[i]))
+
+
+def contents_of(value: Any, hints: Hints) -> list[Any] | None:
+    """The records inside a list or a wrapper; None if the value is a record itself."""
+    if type(value) is not dict:
+        return value if type(value) is list and all(type(v) is dict for v in value) else None
+    for name, inner in value.items():
+        is_wrapped = type(inner) is list and (len(value) == 1 or key(name) in WRAPPERS)
+        if is_wrapped and not hints.understands(fields_of([value])):
+            return contents_of(inner, hints)
+    return _transposed(value)
+
+
+def _transposed(columns: dict[str, Any]) -> list[Any] | None:
+    """The rows of `{column: {row number: value}}`, which is how pandas writes JSON by default."""
+    first = next(iter(columns.values()), None)
+    if type(first) is not dict or not all(map(str.isdigit, first)):
+        return None
+    if any(
+        type(column) is not dict or column.keys() != first.keys() for column in columns.values()
+    ):
+        return None
+    return [{name: column[row] for name, column in columns.items()} for row in first]
