@@ -1,0 +1,16 @@
+"""Small query results, as the templates take them."""
+
+from typing import Any
+
+import duckdb
+
+Row = dict[str, Any]
+
+# Some dumps name no items.
+ITEM_NAME = "coalesce(nullif(items.name, ''), 'Item ' || items.item_id)"
+PRIMARY_PORTAL = "(SELECT primary_portal FROM profile)"
+
+
+def rows(db: duckdb.DuckDBPyConnection, query: str) -> list[Row]:
+    found: list[Row] = db.sql(query).to_arrow_table().to_pylist()
+    return found
