@@ -3,6 +3,7 @@
 import base64
 import re
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 
@@ -22,7 +23,7 @@ _WORK = {
 }
 
 
-def declared_metadata(output: Output) -> dict[str, object]:
+def declared_metadata(output: Output) -> dict[str, Any]:
     if not isinstance(output, Table):
         return {}
     columns = [
@@ -39,11 +40,11 @@ def declared_metadata(output: Output) -> dict[str, object]:
 
 def built_metadata(
     workspace: Workspace, market: str, outcome: Outcome, name: str
-) -> dict[str, object]:
+) -> dict[str, Any]:
     result = outcome.result
     output = result.outputs[name]
     folder = workspace.market(market).path / result.folder
-    metadata: dict[str, object] = {
+    metadata: dict[str, Any] = {
         "work": _WORK[outcome.work],
         "built_at": dg.MetadataValue.timestamp(result.built_at),
         "seconds": round(result.seconds, 2),

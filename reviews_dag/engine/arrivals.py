@@ -10,8 +10,7 @@ from reviews_dag.remote import list_remote
 from reviews_dag.sources import is_remote
 from reviews_dag.standardize.discovery import dump_files
 
-# Names that browsers and transfer tools give a file until it is complete.
-_IN_TRANSFER = (".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp")
+IN_TRANSFER = (".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp")
 
 
 class Sighting(BaseModel):
@@ -33,7 +32,7 @@ def listing_of(market: Market) -> str:
 def in_transfer(market: Market) -> bool:
     folders = [Path(place) for place in market.locations() if not is_remote(place)]
     return any(
-        file.suffix.lower() in _IN_TRANSFER for folder in folders for file in folder.rglob("*.*")
+        file.suffix.lower() in IN_TRANSFER for folder in folders for file in folder.rglob("*.*")
     )
 
 

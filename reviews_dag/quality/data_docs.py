@@ -3,6 +3,7 @@
 import json
 import re
 
+from reviews_dag.quality.expectations import Validation
 from reviews_dag.storage.atomic import write_text
 from reviews_dag.storage.manifest import Manifest
 from reviews_dag.storage.workspace import MarketFolder, Workspace
@@ -38,7 +39,7 @@ def publish_data_docs(workspace: Workspace, folder: MarketFolder, manifest: Mani
     write_text(page, html + stamp)
 
 
-def _render(manifest: Manifest, validations: list[object]) -> str:
+def _render(manifest: Manifest, validations: list[Validation]) -> str:
     from great_expectations import RunIdentifier
     from great_expectations.core import ExpectationSuiteValidationResult
     from great_expectations.core.expectation_validation_result import (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -29,9 +28,8 @@ def read_only_query(
         snapshots = [stack.enter_context(Snapshot(workspace, f.name)) for f in folders]
         spill = Path(stack.enter_context(TemporaryDirectory()))
         db = stack.enter_context(connect(Settings(), spill))
-        words = set(re.findall(r"\w+", query.lower()))
         for snapshot in snapshots:
-            snapshot.require(*(word for word in words if snapshot.has(word)))
+            snapshot.require_named_in(query)
         if synthetic := [s.market for s in snapshots if s.manifest.synthetic]:
             say(f"Synthetic data: {', '.join(synthetic)}")
         create_market_views(db, [(s.location, s.manifest) for s in snapshots])

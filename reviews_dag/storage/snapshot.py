@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -53,6 +54,9 @@ class Snapshot:
                 )
             for result in results:
                 self._announce_age(name, result)
+
+    def require_named_in(self, query: str) -> None:
+        self.require(*(word for word in re.findall(r"\w+", query.lower()) if self.has(word)))
 
     def has(self, output: str) -> bool:
         return bool(self._results_holding(output))

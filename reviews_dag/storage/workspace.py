@@ -9,6 +9,11 @@ from reviews_dag.storage.atomic import write_text
 from reviews_dag.storage.manifest import Manifest
 
 FORMAT_VERSION = 1
+_STAMP = "workspace.json"
+
+
+def is_workspace(folder: Path) -> bool:
+    return (folder / _STAMP).is_file()
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class Workspace:
 
     def __init__(self, root: str | Path = "workspace") -> None:
         self.root = Path(root).expanduser().resolve()
-        self._stamp = self.root / "workspace.json"
+        self._stamp = self.root / _STAMP
         if self._stamp.exists():
             found = json.loads(self._stamp.read_bytes())["format"]
             if found > FORMAT_VERSION:

@@ -93,7 +93,7 @@ def test_open_readers_keep_their_version_through_later_runs(finished, add_week):
     rerun(finished)
     script = (
         "import duckdb, sys; db = duckdb.connect(sys.argv[1], read_only=True)\n"
-        "for line in sys.stdin: print(db.sql('SELECT count(*) FROM reviews').fetchone(), flush=True)"
+        "for line in sys.stdin: print(db.sql('FROM reviews').shape, flush=True)"
     )
     command = [sys.executable, "-c", script, finished / "reviews.duckdb"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
