@@ -1,5 +1,6 @@
 """A plot as data: a step stores it, and the report and the Dagster UI draw it."""
 
+import itertools
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -14,7 +15,7 @@ _THEME: Spec = {
     "font": "Inter, system-ui, sans-serif",
     "view": {"stroke": None},
     "mark": {"color": _COLOURS[0]},
-    "range": {"category": _COLOURS},
+    "rule": {"color": _COLOURS[0]},
     "title": {"anchor": "start", "color": _INK},
     "axis": {
         "domain": False,
@@ -33,7 +34,7 @@ _THEME: Spec = {
 _PLOT_HEIGHT = 220
 _LABEL_HEIGHT = 22
 _BAR_HEIGHT = 12
-_LEGEND_CHARACTERS_A_ROW = 42
+_LEGEND_CHARACTERS_A_ROW = 46
 _MOST_DOTS_ON_A_LINE = 25
 
 
@@ -52,7 +53,8 @@ class Chart(BaseModel):
 
     Bars start at zero; choose dots to compare close values. `percent` shows shares of 1 as
     percentages, `reference` draws a dashed line at that `y`, and the series named in `as_dots`
-    of a line chart are not joined up, as for the observations under a fitted curve.
+    of a line chart are not joined up, as for the observations under a fitted curve. `colours`
+    fixes the colour of every series, where several charts share them.
     """
 
     title: str
@@ -64,6 +66,7 @@ class Chart(BaseModel):
     percent: bool = False
     reference: float | None = None
     as_dots: tuple[str, ...] = ()
+    colours: dict[str, str] = {}
 
     @property
     def sideways(self) -> bool:
@@ -115,19 +118,22 @@ class Chart(BaseModel):
             "title": self.y_label,
             "stack": None,
             "scale": {"zero": self.kind == "bar"},
-            "axis": {"tickCount": 5, **({"format": "~%"} if self.percent else {})},
+            "axis": {
+                "tickCount": 5,
+                "labelFlush": False,
+                **({"format": "~%"} if self.percent else {}),
+            },
         }
 
     def _sideways_encoding(self) -> Spec:
         # Labels stand above their bars, so that long ones fit on a phone.
         gap = _LABEL_HEIGHT / (_LABEL_HEIGHT + self._row_height)
         labels = {
-            "bandPosition": 0,
             "labelAlign": "left",
             "labelBaseline": "bottom",
             "labelColor": _INK,
             "labelLimit": {"expr": "width"},
-            "labelOffset": -2,
+            "labelOffset": -2 - self._row_height / 2,
             "labelPadding": 0,
         }
         rows = {
@@ -146,7 +152,7 @@ class Chart(BaseModel):
         across: Spec = {
             "field": "x",
             "title": self.x_label,
-            "axis": {"grid": False, "tickCount": 6},
+            "axis": {"grid": False, "tickCount": 6, "labelFlush": False},
         }
         if any(isinstance(x, str) for x in positions):
             across |= {"type": "temporal", "scale": {"type": "utc"}}
@@ -162,7 +168,10 @@ class Chart(BaseModel):
     def _colour(self) -> Spec:
         columns = max(1, _LEGEND_CHARACTERS_A_ROW // (max(map(len, self.series)) + 4))
         legend = {"title": None, "columns": columns}
-        return {"field": "series", "type": "nominal", "sort": None, "legend": legend}
+        colours = self.colours or dict(zip(self.series, itertools.cycle(_COLOURS)))
+        shown = {name: colour for name, colour in colours.items() if name in self.series}
+        scale = {"domain": list(shown), "range": list(shown.values())}
+        return {"field": "series", "type": "nominal", "scale": scale, "legend": legend}
 
     def _marks(self) -> list[Spec]:
         dot = {"type": "point", "filled": True, "opacity": 1, "size": 70 if self.sideways else 24}

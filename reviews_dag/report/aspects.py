@@ -63,7 +63,7 @@ def _over_time(db: duckdb.DuckDBPyConnection) -> list[Chart]:
             y_label=label,
             points=points,
             percent=True,
-            caption=f"{caption} Periods with under {_FEWEST_MENTIONS_A_POINT} opinions are left out.",
+            caption=f"{caption} A point needs {_FEWEST_MENTIONS_A_POINT} opinions or more.",
         )
 
     return [

@@ -28,7 +28,8 @@ def doubtful_links(db: duckdb.DuckDBPyConnection, count: int) -> list[Row]:
         SELECT {_PAIR}, score,
             list(
                 struct_pack(attribute, left_value, right_value, similarity)
-                ORDER BY attribute != 'name', similarity IS NULL, abs(weight) DESC, attribute
+                ORDER BY list_position(['name', 'address', 'phone'], attribute) NULLS LAST,
+                    similarity IS NULL, abs(weight) DESC, attribute
             ) FILTER (coalesce(left_value, right_value) IS NOT NULL) AS evidence
         FROM doubtful LEFT JOIN link_evidence USING ({_PAIR})
         GROUP BY ALL ORDER BY score, {_PAIR}""",

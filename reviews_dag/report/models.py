@@ -8,6 +8,7 @@ from reviews_dag.charts import Chart, Point
 from reviews_dag.report.rows import Row, rows
 
 _SERVED = "default"
+_COLOURS = {"In use": "#0072b2", "Other model": "#009e73", "Baseline": "#8a939e"}
 _NAMES = {
     _SERVED: "The recommender in use",
     "stack": "All models blended",
@@ -76,6 +77,7 @@ def charts(db: duckdb.DuckDBPyConnection) -> list[Chart]:
         chart = Chart(
             title=measure.title,
             kind="dot",
+            colours=_COLOURS,
             x_label="Model",
             y_label=measure.label,
             points=[_point(row) for row in measured],
@@ -98,8 +100,9 @@ def _followed_advice(db: duckdb.DuckDBPyConnection) -> list[Chart]:
     )
     return [
         Chart(
-            title=f"How do people rate who had what it says to {advice}?",
+            title=f"Ratings of people who had what it says to {advice}",
             kind="dot",
+            colours=_COLOURS,
             x_label="Aspect chosen by",
             y_label="Reviews with 4 stars or more",
             points=[_point(row) for row in shares if row["advice"] == advice],
@@ -113,6 +116,7 @@ def _followed_advice(db: duckdb.DuckDBPyConnection) -> list[Chart]:
 
 def _point(row: Row) -> Point:
     model = row["model"]
-    series = "In use" if model == _SERVED else "Baseline" if model in _BASELINE_NAMES else "Other"
+    in_use, other, baseline = _COLOURS
+    series = in_use if model == _SERVED else baseline if model in _BASELINE_NAMES else other
     name = (_NAMES | _BASELINE_NAMES).get(model, model.replace("_", " ").capitalize())
     return Point(x=name, y=row["value"], low=row["low"], high=row["high"], series=series)

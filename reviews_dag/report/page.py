@@ -55,4 +55,4 @@ def write_report(build: Build) -> None:
 def _chart_library() -> str:
     import vl_convert
 
-    return vl_convert.javascript_bundle()
+    return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")

@@ -44,8 +44,9 @@ def charts(db: duckdb.DuckDBPyConnection) -> list[Chart]:
             count(*) / sum(count(*)) OVER ()
         FROM reviews GROUP BY stars ORDER BY stars DESC""").fetchall()
     years = db.sql("""
-        SELECT year(reviewed_at) AS year, count(*), portal FROM reviews
-        WHERE reviewed_at IS NOT NULL GROUP BY ALL ORDER BY portal, year""").fetchall()
+        SELECT year(reviewed_at) AS year, count(*) AS ratings, portal FROM reviews
+        WHERE reviewed_at IS NOT NULL GROUP BY year, portal
+        ORDER BY sum(ratings) OVER (PARTITION BY portal) DESC, portal, year""").fetchall()
     spread = Chart(
         title="How people rate",
         kind="bar",

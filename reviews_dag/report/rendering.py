@@ -2,14 +2,17 @@
 
 import base64
 import hashlib
+import re
 from datetime import date
 from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from reviews_dag.report.steps import STATIC, TEMPLATES
 
 _MISSING = "–"
+_PORTALS = {name.lower(): name for name in ("Amazon", "MovieLens", "TripAdvisor", "Yelp")}
 
 
 def render(template: str, **context: object) -> str:
@@ -61,6 +64,16 @@ def words(name: str) -> str:
     return name[:1].upper() + name[1:].replace("_", " ")
 
 
+def portal(name: str) -> str:
+    """A portal's name as its owner spells it."""
+    return _PORTALS.get(name, name)
+
+
+def prose(sentence: str) -> Markup:
+    """A step's sentence, escaped, with what stands in backticks set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(sentence))))
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -70,7 +83,8 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {f.__name__: f for f in (number, percent, p_value, day, words)}
+    for format_ in (number, percent, p_value, day, words, portal, prose):
+        environment.filters[format_.__name__] = format_
     environment.globals["static_file"] = static_file
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment

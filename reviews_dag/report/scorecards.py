@@ -25,7 +25,7 @@ from reviews_dag.sql import identifier
 SHARD_ITEMS = 1000
 _MOST_ASPECTS = 12
 _MOST_ADVICE = 3
-# Past this many items, only the advice is backed by quotes: they are most of the bytes.
+# Past this many items, only the first advice is backed by quotes: they are most of the bytes.
 _ITEMS_WITH_ALL_QUOTES = 3000
 
 _NUMBER_THE_ITEMS = f"""
@@ -47,8 +47,8 @@ _SEARCH_INDEX = "SELECT number, item_id, name, place, reviews FROM numbered_item
 _SHARD_TABLES = {
     "items": (
         """SELECT number, item_id, name, place, is_closed, reviews,
-            round(mean_rating, 2) AS rating, peer_group, peers, round(peer_rating, 2) AS peer_rating,
-            peer_rank, trend, round(recent_rating, 2) AS recent_rating,
+            round(mean_rating, 2) AS rating, round(peer_rating, 2) AS peer_rating, peer_group,
+            peers, peer_rank, trend, round(recent_rating, 2) AS recent_rating,
             round(earlier_rating, 2) AS earlier_rating, strftime(recent_since, '%B %Y') AS since
         FROM numbered_items""",
         "item_id",
@@ -69,8 +69,7 @@ _SHARD_TABLES = {
         f"""SELECT number, aspect, polarity, quote, term, opinion
         FROM aspect_quotes JOIN shown_aspects USING (item_id, aspect)
         WHERE rank = 1 AND (number < {_ITEMS_WITH_ALL_QUOTES}
-            OR polarity = CASE advice WHEN 'fix' THEN 'negative' WHEN 'strength' THEN 'positive' END)
-        """,
+            OR priority = 1 AND (advice = 'fix') = (polarity = 'negative'))""",
         "aspect, polarity DESC",
     ),
 }

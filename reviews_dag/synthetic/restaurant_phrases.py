@@ -101,21 +101,19 @@ RESTAURANTS = Phrasebook(
         "I [pass|walk by|drive past] this restaurant [every day|all the time] and finally went in",
     ),
     asides=(
-        "we [sat|were seated] [by the window|near the back|upstairs|next to the door]",
+        "we [sat|were put] [by the window|near the back|upstairs|next to the door]",
         "there were [two|three|four|five|six] of us, and we [shared everything|each chose our own]",
-        "they [take cards|take reservations|also deliver], in case [you wonder|that matters]",
-        "we stayed for [about an hour|almost two hours|most of the evening]",
+        "they [take cards|open on Mondays|also deliver], in case [you wonder|that matters to you]",
+        "we stayed [for about an hour|almost two hours|until they closed] and [talked|caught up]",
         "it was about half full when we [arrived|left|sat down] at [six|seven|eight|noon]",
-        "[I|we] [took|brought] the rest home [for the next day|in a box]",
-        "the entrance is [around the corner|on the side street|easy to miss], so look for the sign",
-        "[we|I] [read|went through] the menu [on the way over|online the day before|at the door] "
-        "and still took [ten minutes|a while|ages] to [decide|choose|order]",
-        "[my partner|my brother|my mother|one of us] [does not eat meat|has a nut allergy|is picky]"
-        ", so we asked [a few|a lot of|the usual] questions before we ordered",
-        "there used to be a [bakery|bookshop|laundromat|bank] [in this building|next door] when I "
-        "[lived|worked|went to school] [around here|down the road]",
-        "the people at the [next|other|corner] table [seemed to be|were clearly|said they were] "
-        "[regulars|tourists|in town for a conference]",
+        "[I|we] [took|brought] the rest home [and had it the next day|for the dog]",
+        "it is [around the corner|down the side street|set back a little], so look for the sign",
+        "[we|I] had looked it up [on the way over|the day before] and still took [ten minutes|"
+        "a while] to decide",
+        "this used to be a [bookshop|laundromat|bank] when I [lived|worked|went to school] on the "
+        "same street",
+        "the people next to us [seemed to be|said they were] [regulars|from out of town|teachers] "
+        "and had been here before",
     ),
     verdicts={
         1: ("[I|we] will never [come back|eat here again]", "[stay away|save your money]"),

@@ -50,7 +50,7 @@ class Draft:
         first = self._first_clause[self.review]
         begins -= begins[first]
         closes = self.joint < _AND
-        sentence = np.cumsum(closes) - closes
+        sentence: Indices = np.cumsum(closes) - closes
         opens = np.concatenate([[True], closes[:-1]])
         sentence_ends = (begins + widths - lengths[:, 3] + 1)[closes]
 
@@ -159,7 +159,9 @@ class Writer:
         ]
         review = np.concatenate([rows for rows, *_ in parts])
         group = np.concatenate([np.broadcast_to(groups, len(rows)) for rows, groups, *_ in parts])
-        place = np.concatenate([random.uniform(*stretch, len(rows)) for rows, _, *stretch in parts])
+        place = np.concatenate(
+            [random.uniform(low, high, len(rows)) for rows, _, low, high in parts]
+        )
         order = np.argsort(review + place)
         return review[order], group[order]
 

@@ -48,8 +48,7 @@ class ItemSearch {
   /** Every item, the most reviewed first; only those in the page if the folder is missing. */
   index() {
     const inPage = reportData[0].items;
-    const whole = this.shards.folder ? loadData("index") : Promise.resolve(inPage);
-    this.entries ??= whole
+    this.entries ??= (this.shards.folder ? loadData("index") : Promise.resolve(inPage))
       .catch(() => {
         this.partial = true;
         return inPage;
