@@ -16,9 +16,9 @@ Marks = NDArray[np.bool_]
 Kind = Literal["number", "choice", "set"]
 
 _IDENTITY = re.compile(
-    r"(?:^|[\W_])(?:name|title|phone|address|street|zip|postal|city|neighbou?rhood|lat|latitude"
-    r"|lon|lng|longitude|url|website|id|asin|isbn\d*|upc|ean|sku|mpn|model|modelno|brand)(?:$|[\W_])"
-    r"|(?-i:[a-z]Id$)",
+    r"(?:^|[\W_])(?:name|title|year|phone|address|street|zip|postal|city|neighbou?rhood|country"
+    r"|lat|latitude|lon|lng|longitude|url|website|id|asin|isbn\d*|upc|ean|sku|mpn|model|modelno"
+    r"|brand)(?:$|[\W_])|(?-i:[a-z]Id$)",
     re.IGNORECASE,
 )
 _FEWEST_KNOWN = 20
@@ -81,14 +81,16 @@ class Catalogue:
         """Items by imputable attributes."""
         return np.column_stack([attribute.known for attribute in self.attributes])
 
-    def without(self, hidden: Marks) -> "Catalogue":
-        """The catalogue as if these cells of `known` had never been filled."""
-        cells = self.features.tocoo()
+    def features_without(self, rows: Rows, hidden: Marks) -> sparse.csr_array:
+        """The features of these items, had the attributes marked for each been missing."""
+        cells = self.features[rows].tocoo()
         owner = self.owners[cells.col]
         kept = (owner < 0) | ~hidden[cells.row, owner]
-        features = sparse.csr_array(
-            (cells.data[kept], (cells.row[kept], cells.col[kept])), cells.shape
-        )
+        return sparse.csr_array((cells.data[kept], (cells.row[kept], cells.col[kept])), cells.shape)
+
+    def without(self, hidden: Marks) -> "Catalogue":
+        """The catalogue as if these cells of `known` had never been filled."""
+        features = self.features_without(np.arange(len(self)), hidden)
         attributes = []
         for attribute, gone in zip(self.attributes, hidden.T, strict=True):
             values = sparse.diags_array((~gone).astype(np.float32)).tocsr() @ attribute.values

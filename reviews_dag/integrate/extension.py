@@ -24,9 +24,9 @@ WITH spellings AS (
         known.value AS usual, known.meaning AS usual_meaning, count(*) AS examples
     FROM raw_offers JOIN known USING (portal, item_id, attribute) GROUP BY ALL
 ), scales AS (
-    -- Two portals use different scales, such as "2" and "$$", if their values hardly ever coincide.
+    -- Two portals use different scales, such as "2" and "$$", if their values seldom coincide.
     SELECT portal, other_portal, attribute FROM seen_together GROUP BY ALL
-    HAVING sum(examples * (meaning = usual_meaning)::INT) < 0.05 * sum(examples)
+    HAVING sum(examples * (meaning = usual_meaning)::INT) < 0.25 * sum(examples)
 ), translations AS (
     FROM seen_together SEMI JOIN scales USING (portal, other_portal, attribute)
     QUALIFY examples >= {_FEWEST_EXAMPLES}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import get_args
+from typing import cast, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from reviews_dag.errors import UserError
 from reviews_dag.integrate.catalogue import Attribute, Catalogue, Matrix, build_catalogue
 from reviews_dag.integrate.methods import Imputer
-from reviews_dag.integrate.options import Choice
+from reviews_dag.integrate.options import Choice, Method
 from reviews_dag.integrate.validation import Trial, error_of, try_methods
 from reviews_dag.progress import track
 
@@ -67,13 +67,11 @@ def impute_attributes(
         trials = try_methods(imputer, automatic, seed) if automatic else {}
         for position in track(wanted, "imputing"):
             attribute, gaps = catalogue.attributes[position], imputer.gaps(position)
-            choice = choices[position]
-            if choice == "auto" or choice == "none":
+            choice = cast(Method, choices[position])
+            if position in trials:
                 choice = trials[position].chosen
                 errors += _error_rows(portal, attribute, trials[position])
-            estimates = imputer.estimate(
-                choice, position, gaps, imputer.usable_predictors(position)
-            )
+            estimates = imputer.estimate(choice, position, gaps)
             rows, texts = _spell(attribute, estimates)
             constants = (pa.repeat(text, len(rows)) for text in (portal, attribute.name, "imputed"))
             portals, names, origins = constants

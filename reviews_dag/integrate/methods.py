@@ -6,19 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from reviews_dag.integrate.catalogue import Catalogue, Marks, Matrix, Rows
+from reviews_dag.integrate.catalogue import Catalogue, Matrix, Rows
 from reviews_dag.integrate.neighbours import similar_items
 from reviews_dag.integrate.options import Method
 
 _APPLIES_TO_SHARE = 0.1
-_TRAINING_ITEMS = 20_000
+_TRAINING_ITEMS = 10_000
 _MOST_PREDICTORS = 400
 _TREES = 60
 _BOOSTING = {
     "learning_rate": 0.1,
     "num_leaves": 10,
-    "min_data_in_leaf": 8,
-    "lambda_l2": 3.0,
+    "min_data_in_leaf": 12,
+    "lambda_l2": 6.0,
     "max_bin": 31,
     "deterministic": True,
     "force_col_wise": True,
@@ -55,11 +55,13 @@ class Imputer:
             known[self._neighbours[missing]].mean(axis=1) >= _APPLIES_TO_SHARE, missing
         )
 
-    def estimate(self, method: Method, position: int, rows: Rows, usable: Marks) -> Matrix:
-        """Estimates for these items. The regression may read the attributes marked `usable`."""
+    def estimate(self, method: Method, position: int, rows: Rows) -> Matrix:
+        """Estimates for these items."""
         attribute = self.catalogue.attributes[position]
         mean = attribute.values.sum(axis=0, dtype=np.float64) / max(attribute.known.sum(), 1)
         estimates = np.tile(mean.astype(np.float32), (len(rows), 1))
+        if len(rows) == 0 or not attribute.known.any():
+            return estimates
         if method == "hot_deck":
             neighbours = self._neighbours[rows]
             donors = neighbours[np.arange(len(rows)), attribute.known[neighbours].argmax(axis=1)]
@@ -73,21 +75,8 @@ class Imputer:
             totals = (raters @ (means @ attribute.values)).toarray()
             estimates[count > 0] = totals[count > 0] / count[count > 0, None]
         elif method == "regression" and attribute.kind != "set":
-            return self._regress(position, rows, usable)
+            return self._regress(position, rows)
         return estimates
-
-    def usable_predictors(self, position: int) -> Marks:
-        """The attributes that are still there when this one is missing.
-
-        Parking options are all given or all absent. They predict each other well under masking,
-        and not at all where it counts.
-        """
-        known, gaps = self.catalogue.known, self.gaps(position)
-        usable = np.ones(known.shape[1], bool)
-        if len(gaps):
-            usable = known[gaps].mean(axis=0) >= 0.25 * known[known[:, position]].mean(axis=0)
-        usable[position] = False
-        return usable
 
     @cached_property
     def _neighbours(self) -> NDArray[np.int32]:
@@ -97,18 +86,23 @@ class Imputer:
     def _raters_of_items(self) -> sparse.csr_array:
         return self.catalogue.raters.T.tocsr()
 
-    def _regress(self, position: int, rows: Rows, usable: Marks) -> Matrix:
+    def _regress(self, position: int, rows: Rows) -> Matrix:
         import lightgbm
 
         catalogue, attribute = self.catalogue, self.catalogue.attributes[position]
-        training = np.random.default_rng(self._seed).permutation(np.flatnonzero(attribute.known))
-        training = np.sort(training[:_TRAINING_ITEMS])
-        holders = np.bincount(catalogue.features[training].indices, minlength=len(catalogue.owners))
-        holders *= (catalogue.owners < 0) | usable[catalogue.owners]
+        random = np.random.default_rng(self._seed)
+        training = np.tile(random.permutation(np.flatnonzero(attribute.known))[:_TRAINING_ITEMS], 2)
+        # Parking options are all given or all absent, so they seldom help where it counts. Each
+        # item is shown a second time, with the gaps of one of the items to be filled.
+        hidden = ~catalogue.known[random.choice(rows, len(training))]
+        hidden[: len(training) // 2] = False
+        hidden[:, position] = True
+        seen = catalogue.features_without(training, hidden)
+        holders = np.bincount(seen.indices, minlength=seen.shape[1])
         columns = np.argsort(-holders, kind="stable")[: min(_MOST_PREDICTORS, (holders > 0).sum())]
 
-        def predictors(items: Rows) -> sparse.csr_matrix:
-            blocks = [catalogue.features[items][:, columns], catalogue.positions[items]]
+        def predictors(features: sparse.csr_array, items: Rows) -> sparse.csr_matrix:
+            blocks = [features[:, columns], catalogue.positions[items]]
             return sparse.csr_matrix(sparse.hstack(blocks, format="csr"))
 
         values = attribute.dense(training)
@@ -117,10 +111,11 @@ class Imputer:
         if classes <= 2:
             objective = {"objective": "l2" if classes == 1 else "binary"}
         target = values[:, 0] if attribute.kind == "number" else values.argmax(axis=1)
-        data = lightgbm.Dataset(predictors(training), target, params=_BOOSTING)
+        data = lightgbm.Dataset(predictors(seen, training), target, params=_BOOSTING)
         trees = _TREES if classes <= 10 else _TREES // 3
         model = lightgbm.train({**_BOOSTING, **objective, "seed": self._seed}, data, trees)
-        predicted = np.asarray(model.predict(predictors(rows), num_threads=1), np.float32)
+        asked = predictors(catalogue.features[rows], rows)
+        predicted = np.asarray(model.predict(asked, num_threads=1), np.float32)
         if classes == 2:
             return np.column_stack([1 - predicted, predicted])
         return predicted.reshape(len(rows), classes)

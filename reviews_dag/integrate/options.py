@@ -28,5 +28,5 @@ class IntegrateOptions(Section):
     )
     imputation_by_attribute: dict[str, Choice] = Field(
         default_factory=dict,
-        description='Exceptions to `imputation`, as `{ price = "hot_deck", year = "none" }`.',
+        description='Exceptions to `imputation`, as `{ price = "hot_deck", wifi = "none" }`.',
     )

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from reviews_dag.integrate.catalogue import Attribute, Catalogue, Matrix, Rows
+from reviews_dag.integrate.catalogue import Attribute, Catalogue, Marks, Matrix, Rows
 from reviews_dag.integrate.methods import Imputer
 from reviews_dag.integrate.options import Method
 from reviews_dag.progress import track
 
-MASKED_SHARE = 0.25
+_MASKED_SHARE = 0.4
 _REPORTED_ITEMS = 800
 _CHOOSING_CELLS = 3000
 _KNN_DONORS = 3000
@@ -26,24 +26,23 @@ class Trial:
 
 
 def try_methods(imputer: Imputer, positions: list[int], seed: int) -> dict[int, Trial]:
-    """Mask a quarter of the known cells. Some items choose the method, and the rest judge it."""
+    """Mask known values. Some of their items choose the method, and the rest judge it."""
     catalogue, random = imputer.catalogue, np.random.default_rng(seed)
-    hidden = catalogue.known & (random.random(catalogue.known.shape, np.float32) < MASKED_SHARE)
+    hidden = _realistic_mask(imputer, positions, random)
     masked = Imputer(catalogue.without(hidden), seed)
     described = random.permutation(np.flatnonzero(hidden[:, positions].any(axis=1)))
     judges = np.sort(described[: min(_REPORTED_ITEMS, len(described) // 2)])
     peer = knn_estimates(masked.catalogue, judges, _KNN_DONORS, seed)
     trials = {}
     for position in track(positions, "trying imputation methods"):
-        attribute, usable = catalogue.attributes[position], imputer.usable_predictors(position)
+        attribute = catalogue.attributes[position]
         judging = hidden[judges, position]
         choosing = np.setdiff1d(np.flatnonzero(hidden[:, position]), judges)
         choosing = random.permutation(choosing)[:_CHOOSING_CELLS]
         rows = np.concatenate([choosing, judges[judging]])
-        methods = imputer.methods(position) if len(choosing) else imputer.methods(position)[:1]
         losses = {
-            method: attribute.losses(masked.estimate(method, position, rows, usable), rows)
-            for method in methods
+            method: attribute.losses(masked.estimate(method, position, rows), rows)
+            for method in imputer.methods(position)
         }
         chosen = _choose({method: loss[: len(choosing)] for method, loss in losses.items()})
         reported = {str(method): loss[len(choosing) :] for method, loss in losses.items()}
@@ -84,11 +83,25 @@ def knn_estimates(catalogue: Catalogue, rows: Rows, donors: int, seed: int) -> l
     return [part * scale for part, scale in zip(parts, scales, strict=False)]
 
 
+def _realistic_mask(imputer: Imputer, positions: list[int], random: np.random.Generator) -> Marks:
+    """Give some items the gaps of an item that needs filling, since values go missing together."""
+    known = imputer.catalogue.known
+    hidden = np.zeros_like(known)
+    items = random.permutation(len(known))[: int(_MASKED_SHARE * len(known))]
+    for position, rows in zip(positions, np.array_split(items, len(positions)), strict=True):
+        hidden[rows] = known[rows] & ~known[random.choice(imputer.gaps(position), len(rows))]
+    return hidden
+
+
 def _choose(losses: dict[Method, NDArray[np.float64]]) -> Method:
-    """The method that gains most on the mean or mode, less half the gain's standard error."""
+    """The method with the least loss, the simplest on a tie.
+
+    A few masked values mislead easily, so rivals of the regression lose half a standard error.
+    """
+    incumbent = losses.get("regression", losses["mean_mode"])
 
     def merit(method: Method) -> float:
-        gains = losses["mean_mode"] - losses[method]
+        gains = incumbent - losses[method]
         return float(gains.sum() - 0.5 * np.sqrt((gains**2).sum()))
 
     return max(losses, key=merit)
