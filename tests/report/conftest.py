@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 from playwright.sync_api import sync_playwright
 
+from benchmarks.report import OFFLINE_CHROMIUM
 from reviews_dag import pipeline
 from reviews_dag.catalog import all_outputs
 from reviews_dag.config import Market
@@ -16,15 +17,6 @@ from reviews_dag.sql import identifier
 from reviews_dag.synthetic.dumps import write_amazon
 from reviews_dag.synthetic.market import SyntheticMarket
 
-OFFLINE = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-
 
 @pytest.fixture(scope="module")
 def browser(unavailable):
@@ -32,7 +24,7 @@ def browser(unavailable):
     if not chromium:
         unavailable("Chromium is not on the PATH.")
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+        launched = playwright.chromium.launch(executable_path=chromium, args=OFFLINE_CHROMIUM)
         yield launched
         launched.close()
 
