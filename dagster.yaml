@@ -1,1 +1,1 @@
-reviews_dag/dagster.yaml
+reviews_dag/orchestration/dagster.yaml

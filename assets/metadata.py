@@ -9,7 +9,7 @@ import dagster as dg
 
 from reviews_dag.contracts import Output, Table
 from reviews_dag.engine.session import Outcome
-from reviews_dag.page_server import pages_address
+from reviews_dag.orchestration.page_server import pages_address
 from reviews_dag.storage.atomic import atomic_path
 from reviews_dag.storage.manifest import StepResult
 from reviews_dag.storage.workspace import Workspace

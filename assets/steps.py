@@ -38,6 +38,8 @@ def step_assets(step: Step, markets: dg.StaticPartitionsDefinition) -> dg.Assets
             for check in checks_of(output)
         ],
         can_subset=True,
+        # Among the steps that are ready, earlier stages go first.
+        op_tags={"dagster/priority": str(-all_steps().index(step))},
     )
     def materialize(
         context: dg.AssetExecutionContext, runner: dg.ResourceParam[Runner]

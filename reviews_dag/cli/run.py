@@ -65,7 +65,7 @@ def _run(path: str | None, until: Stage, root: Path, only: str | None) -> None:
     workspace = Workspace(root)
     markets, failures = register_markets(workspace, path, only)
     if markets:
-        from reviews_dag.launch import materialize
+        from reviews_dag.orchestration.launch import materialize
 
         failures |= materialize(workspace, markets, until)
     if finished := [market for market in markets if market not in failures]:

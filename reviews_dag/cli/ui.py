@@ -24,8 +24,8 @@ _MODULE = "reviews_dag.definitions"
 @click.option("--cron", help="When the nightly run starts, in UTC.  [default: 0 2 * * *]")
 def ui(workspace: Path, port: int, cron: str | None) -> None:
     """Start Dagster's web UI, the nightly schedule and the sensor, on 127.0.0.1."""
-    from reviews_dag.page_server import serve_pages
-    from reviews_dag.storage.dagster_home import prepare_dagster_home
+    from reviews_dag.orchestration.dagster_home import prepare_dagster_home
+    from reviews_dag.orchestration.page_server import serve_pages
     from reviews_dag.storage.workspace import Workspace
 
     opened = Workspace(workspace)

@@ -10,7 +10,7 @@ import dagster as dg
 import pytest
 
 from reviews_dag.environment import SENSOR_VARIABLE
-from reviews_dag.page_server import pages_address, serve_pages
+from reviews_dag.orchestration.page_server import pages_address, serve_pages
 from reviews_dag.storage.workspace import Workspace
 
 

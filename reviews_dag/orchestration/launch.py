@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 import dagster as dg
+import yaml
 
 from reviews_dag.catalog import all_steps
 from reviews_dag.definitions import build_definitions
 from reviews_dag.errors import wants_traceback
+from reviews_dag.orchestration.dagster_home import prepare_dagster_home
+from reviews_dag.orchestration.event_log import OpenEventLog
 from reviews_dag.stages import Stage, stages_until
-from reviews_dag.storage.dagster_home import prepare_dagster_home
 from reviews_dag.storage.locks import exclusive
 from reviews_dag.storage.workspace import Workspace
 
@@ -22,11 +24,8 @@ def materialize(workspace: Workspace, markets: Sequence[str], until: Stage) -> d
         if step.stage in stages_until(until)
         for output in step.outputs
     ]
-    # Two first runs would both try to create Dagster's tables.
-    with exclusive(workspace.dagster_home / "setup.lock"):
-        instance = dg.DagsterInstance.from_config(str(prepare_dagster_home(workspace)))
     failures = {}
-    with instance:
+    with _instance(workspace) as instance:
         for market in markets:
             result = job.execute_in_process(
                 instance=instance,
@@ -38,6 +37,21 @@ def materialize(workspace: Workspace, markets: Sequence[str], until: Stage) -> d
             if not result.success:
                 failures[market] = _cause(result)
     return failures
+
+
+def _instance(workspace: Workspace) -> dg.DagsterInstance:
+    # Two first runs would both try to create Dagster's tables.
+    with exclusive(workspace.dagster_home / "setup.lock"):
+        home = prepare_dagster_home(workspace)
+        chosen = yaml.safe_load((home / "dagster.yaml").read_bytes()) or {}
+        if chosen.keys() & {"storage", "event_log_storage"}:
+            return dg.DagsterInstance.from_config(str(home))
+        event_log = {
+            "module": OpenEventLog.__module__,
+            "class": OpenEventLog.__name__,
+            "config": {"base_dir": str(home / "history" / "runs")},
+        }
+        return dg.DagsterInstance.local_temp(str(home), overrides={"event_log_storage": event_log})
 
 
 def _cause(result: dg.ExecuteInProcessResult) -> str:
