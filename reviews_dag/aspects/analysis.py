@@ -1,6 +1,6 @@
 """Aspects of loose texts, as plain records."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from reviews_dag.aspects.domain_guess import GENERAL_DOMAIN, guess_domain
 from reviews_dag.aspects.english import extract_english
-from reviews_dag.aspects.extraction import Extractor
+from reviews_dag.aspects.extraction import Extraction, Extractor
 from reviews_dag.aspects.named_extractors import named_extractor
 from reviews_dag.aspects.options import DEFAULT_EXTRACTOR, ExtractorName
 from reviews_dag.aspects.passages import judge_passages
@@ -21,9 +21,9 @@ from reviews_dag.progress import say
 if TYPE_CHECKING:
     from reviews_dag.storage.snapshot import Snapshot
 
-_MENTION_FIELDS = (
+MENTION_KEYS = (
     *("kind", "start", "end", "term", "category", "polarity"),
-    *("opinion", "opinion_start", "opinion_end"),
+    *("opinion", "opinion_start", "opinion_end", "aspect", "sentence_start", "sentence_end"),
 )
 
 
@@ -73,11 +73,8 @@ class Analyst:
             }
             for text, verdict, language in zip(texts, verdicts, languages, strict=True)
         ]
-        vocabulary = self.vocabulary or seed_vocabulary(domain)
-        mentions = found.mentions.select(_MENTION_FIELDS).to_pylist()
-        for index, mention in zip(found.mentions["text_index"].to_pylist(), mentions, strict=True):
-            aspect = vocabulary.aspect_of(mention["term"] or mention["category"], mention["kind"])
-            records[index]["mentions"].append(mention | {"aspect": aspect.name if aspect else None})
+        for index, mention in _mention_records(found, self.vocabulary or seed_vocabulary(domain)):
+            records[index]["mentions"].append(mention)
         return records
 
     def _settle_domain(self, texts: Sequence[str]) -> Domain:
@@ -99,3 +96,16 @@ class Analyst:
 
         spans = [texts[s["text_index"]][s["start"] : s["end"]] for s in sentences.to_pylist()]
         return rescore(sentences, spans, self.sentence_model)
+
+
+def _mention_records(
+    found: Extraction, vocabulary: Vocabulary
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each mention with the index of its text."""
+    sentences = {(s["text_index"], s["sentence_index"]): s for s in found.sentences.to_pylist()}
+    for row in found.mentions.to_pylist():
+        aspect = vocabulary.aspect_of(row["term"] or row["category"], row["kind"])
+        sentence = sentences[row["text_index"], row["sentence_index"]]
+        row["aspect"] = aspect.name if aspect else None
+        row["sentence_start"], row["sentence_end"] = sentence["start"], sentence["end"]
+        yield row["text_index"], {key: row[key] for key in MENTION_KEYS}

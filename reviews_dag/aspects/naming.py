@@ -22,6 +22,8 @@ _PHRASE = "coalesce(term, category)"
 _PHRASES_PER_BATCH = 100_000
 _NAMES = pa.schema([("kind", pa.string()), ("phrase", pa.string()), ("aspect", pa.string())])
 _ASPECTS_NAMED = 3
+_COMMON_ASPECTS = 20
+_FEWEST_OPINIONS = 30
 
 
 def name_aspects(build: Build) -> None:
@@ -84,22 +86,30 @@ def _rough_pattern(vocabulary: Vocabulary) -> str:
 
 
 def _report(build: Build) -> None:
-    counts = build.db.sql("""
-        SELECT aspect, count(*) AS mentions, avg((polarity = 'negative')::INTEGER)
+    rows = build.db.sql("""
+        SELECT aspect, count(*) AS mentions, count_if(polarity = 'negative'),
+            count_if(polarity <> 'neutral')
         FROM mentions WHERE kind = 'aspect' GROUP BY aspect ORDER BY mentions DESC, aspect
     """).fetchall()
-    named = [row for row in counts if row[0] is not None]
+    named = [row for row in rows if row[0] is not None]
     if not named:
         return
-    total = sum(count for _, count, _ in counts)
+    total = sum(row[1] for row in rows)
     build.figure("Aspect mentions", total)
-    build.figure("Share with a fine aspect", round(sum(row[1] for row in named) / total, 3))
-    commonest = ", ".join(aspect for aspect, _, _ in named[:_ASPECTS_NAMED])
-    worst, _, share = max(named[: len(named) // 2 + 1], key=lambda row: row[2])
-    build.finding(
-        f"Reviews talk most about: {commonest}. Of the common aspects, the one with the most "
-        f"complaints is {worst}: {share:.0%} of its mentions are negative."
-    )
+    build.figure("Share with a fine aspect", f"{sum(row[1] for row in named) / total:.0%}")
+    finding = f"Reviews talk most about: {', '.join(row[0] for row in named[:_ASPECTS_NAMED])}."
+    complaints = {
+        aspect: negative / opinions
+        for aspect, _, negative, opinions in named[:_COMMON_ASPECTS]
+        if negative and opinions >= _FEWEST_OPINIONS
+    }
+    if complaints:
+        worst = max(complaints, key=complaints.__getitem__)
+        finding += (
+            f" Of the common aspects, the least liked is {worst}: {complaints[worst]:.0%} of the "
+            "opinions on it are negative."
+        )
+    build.finding(finding)
 
 
 def profile_items(build: Build) -> None:

@@ -17,7 +17,9 @@ STAGES = ["standardize", "link", "integrate", "aspects"]
 
 
 def call(*arguments, stdin=None):
-    return CliRunner().invoke(program, list(map(str, arguments)), input=stdin)
+    return CliRunner().invoke(
+        program, list(map(str, arguments)), stdin, {"REVIEWS_DAG_TRACEBACK": None}
+    )
 
 
 def records(result):

@@ -87,3 +87,15 @@ def test_wordnet_loads_from_nltks_archive(no_tools):
         for name, content in files.items():
             archive.writestr(f"wordnet/{name}", content)
     assert [synset.lexname() for synset in load_wordnet().synsets("soups")] == ["noun.food"]
+
+
+def test_spacy_understands_the_download_command(tmp_path, monkeypatch):
+    from spacy.cli import app
+    from typer.testing import CliRunner as SpacyRunner
+
+    pip_calls = []
+    monkeypatch.setattr(sys.modules["spacy.cli.download"], "run_command", pip_calls.append)
+    assert SpacyRunner().invoke(app, download.TOOLS[0].command(tmp_path)[3:]).exit_code == 0
+    [[*options, wheel]] = pip_calls
+    assert options[options.index("--target") + 1] == str(tmp_path)
+    assert "/en_core_web_sm-3." in wheel
