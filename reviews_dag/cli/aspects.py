@@ -13,6 +13,7 @@ from click.core import ParameterSource
 from reviews_dag.aspects.options import ExtractorName
 from reviews_dag.cli.options import workspace_option
 from reviews_dag.domains import DOMAINS, Domain
+from reviews_dag.errors import UserError
 from reviews_dag.progress import say
 
 
@@ -34,7 +35,7 @@ from reviews_dag.progress import say
     help="A folder that `finetune --out` wrote, to use instead of the shipped model.",
 )
 @workspace_option
-@click.option("--market", help="Use this market's domain, vocabulary and adapted models.")
+@click.option("--market", help="Use this market's domain, aspect names and adapted models.")
 def aspects(
     file: BufferedIOBase,
     domain: Domain | None,
@@ -53,7 +54,11 @@ def aspects(
     from reviews_dag.aspects.lines import read_line_blocks
 
     source = click.get_current_context().get_parameter_source("workspace")
-    analyst = Analyst(domain, extractor, model)
+    if model and extractor not in (None, "neural"):
+        raise click.UsageError("--model goes with the neural extractor only.")
+    if model and not any(model.iterdir()):
+        raise UserError(f"{model} is empty: `finetune` keeps a model only if it wins.")
+    analyst = Analyst(domain, "neural" if model else extractor, model)
     languages: Counter[str | None] = Counter()
     with ExitStack() as stack:
         if market or source == ParameterSource.COMMANDLINE:

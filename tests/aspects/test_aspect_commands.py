@@ -58,6 +58,12 @@ def test_aspects_with_another_extractor(extractor, parser):
     assert [(m["term"], m["category"]) for m in record["mentions"]] == [("screen", "screen/design")]
 
 
+def test_a_model_folder_is_never_silently_ignored(tmp_path):
+    assert "is empty" in call("aspects", "-", "--model", tmp_path).stderr
+    both = call("aspects", "-", "--model", tmp_path, "--extractor", "vocabulary")
+    assert "neural extractor only" in both.stderr
+
+
 def test_aspects_answers_a_line_before_the_input_ends():
     command = [Path(sys.executable).with_name("reviews-dag"), "aspects", "-"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:

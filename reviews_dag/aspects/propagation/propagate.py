@@ -8,6 +8,7 @@ from reviews_dag.build import Build
 from reviews_dag.language_tools.locations import find_parser
 
 _SHORT_REVIEW_WORDS = 20
+_CHARACTERS_PER_REVIEW = 5000
 
 
 def propagate_terms(build: Build) -> None:
@@ -31,7 +32,7 @@ def propagate_terms(build: Build) -> None:
 
 def _sample(build: Build, words: int) -> list[str]:
     rows = build.db.sql(f"""
-        SELECT text FROM {TRAINING_REVIEWS} WHERE text IS NOT NULL
+        SELECT left(text, {_CHARACTERS_PER_REVIEW}) FROM {TRAINING_REVIEWS} WHERE text IS NOT NULL
         ORDER BY md5('{build.market.seed}' || review_id), portal
         LIMIT {-(-words // _SHORT_REVIEW_WORDS)}
     """).fetchall()
