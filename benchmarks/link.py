@@ -9,10 +9,9 @@ from typing import get_args
 
 import pandas as pd
 import pyarrow as pa
-from reviews_dag.standardize.item_file import read_items
 
 from benchmarks.measure import data_folder, measure
-from reviews_dag.link.item_tables import wide_table
+from reviews_dag.link.item_files import read_item_table
 from reviews_dag.link.linker import link_tables
 from reviews_dag.link.options import Method
 
@@ -33,7 +32,7 @@ _KEY = ["left_id", "right_id"]
 def load_set(folder: Path) -> tuple[pa.Table, pa.Table, pd.DataFrame]:
     """The left and right items, and the gold pairs."""
     left, right, gold = (next(folder.glob(f"{name}.csv*")) for name in ("left", "right", "gold"))
-    return wide_table(*read_items(left)), wide_table(*read_items(right)), read_gold(gold)
+    return read_item_table(left), read_item_table(right), read_gold(gold)
 
 
 def read_gold(path: Path) -> pd.DataFrame:

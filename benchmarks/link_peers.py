@@ -85,7 +85,9 @@ def _cleaned(places: pa.Table) -> pa.Table:
                 left(postal_code, 5) AS postal_code, regexp_replace(phone, '\D', '', 'g') AS phone
             FROM places
         )"""
-    return duckdb.from_arrow(places).query("places", query).to_arrow_table()
+    with duckdb.connect() as db:
+        db.register("places", places)
+        return db.sql(query).to_arrow_table()
 
 
 def _mutual_best(pairs: pd.DataFrame) -> pa.Table:

@@ -54,16 +54,15 @@ def link(
     labels: Path | None,
 ) -> None:
     """Link two item files, and print left_id,right_id,score."""
-    from reviews_dag.link.item_tables import wide_table
+    from reviews_dag.link.item_files import read_item_table
     from reviews_dag.link.labels import read_labels
     from reviews_dag.link.linker import Linkage
     from reviews_dag.link.records import prepare_records
-    from reviews_dag.standardize.item_file import read_items
 
     if sample:
         _refuse_overwrite(sample)
     given = read_labels(labels, ("left", "right")) if labels else []
-    tables = {"left": wide_table(*read_items(left)), "right": wide_table(*read_items(right))}
+    tables = {"left": read_item_table(left), "right": read_item_table(right)}
     linkage = Linkage({side: prepare_records(t) for side, t in tables.items()}, method, 0, given)
     _refuse_unknown(linkage.unknown_labels)
     links = linkage.links

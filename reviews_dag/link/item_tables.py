@@ -16,7 +16,7 @@ _ITEM_COLUMNS = (
     "city",
     "region",
 )
-_MOST_ATTRIBUTES = 30
+MOST_ATTRIBUTES = 30
 _DESCRIBED_CHARACTERS = 120
 
 
@@ -29,7 +29,7 @@ def wide_table(items: pa.Table, attributes: pa.Table) -> pa.Table:
         names = db.execute(
             """SELECT attribute FROM attributes GROUP BY attribute
             ORDER BY count(DISTINCT value) DESC, count(*) DESC, attribute LIMIT ?""",
-            [_MOST_ATTRIBUTES],
+            [MOST_ATTRIBUTES],
         ).fetchall()
         for (name,) in names:
             values = db.sql(

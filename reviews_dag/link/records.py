@@ -62,7 +62,7 @@ def prepare_records(table: pa.Table | pd.DataFrame, label: str = "the table") ->
         table = _from_pandas(table)
     size = table.num_rows
     columns = {name: _as_text(table.column(i)) for i, name in enumerate(table.column_names)}
-    id_header = id_column(table.column_names)
+    id_header = id_column(pa.table(columns))
     ids = columns.pop(id_header) if id_header else pa.array(np.arange(size)).cast(pa.string())
     _check_ids(ids, label)
     columns = {header: _without_placeholders(columns[header]) for header in sorted(columns)}

@@ -47,6 +47,7 @@ _SINGLE_ROLES = {
     Role.LONGITUDE: ["lon|lng|long|longitude", ".*longitude|(?:geo|gps|location)(?:lon|lng)"],
     Role.YEAR: ["year", "(?:release|publication|production|start)d?(?:year|date)?|yearreleased"],
 }
+_ROW_LABEL_HEADER = r"(?i:(?:^|[\W_])(?:id|key|index|row)$|^id[\W_]|^unnamed|^$)|[a-z]I[dD]$"
 _CODE_HEADER = "model(?:no|number|nr)?|mpn|part(?:no|number)|upc|ean|gtin|isbn\\d*|(?:imdb|tmdb)id"
 _VALUE_PATTERNS = {
     Role.PHONE: r"^(?:\+\d[\d ()./-]{8,18}|(?:1[ -])?\(?\d{3}\)?[ ./-]+\d{3}[ .-]+\d{4})$",
@@ -63,9 +64,21 @@ def header_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", header.casefold())
 
 
-def id_column(headers: Sequence[str]) -> str | None:
+def id_column(table: pa.Table) -> str | None:
     """The header of the column that identifies the rows."""
-    return _first_named(headers, _ID_HEADERS)
+    keys = (
+        header
+        for header in table.column_names
+        if re.search(_ROW_LABEL_HEADER, header)
+        and not re.fullmatch(_CODE_HEADER, header_key(header))
+        and is_key(table[header])
+    )
+    return _first_named(table.column_names, _ID_HEADERS) or next(keys, None)
+
+
+def is_key(values: pa.ChunkedArray) -> bool:
+    """Whether there are values, and every row has its own."""
+    return bool(0 < len(values) == pc.count_distinct(values).as_py())
 
 
 def infer_roles(columns: Mapping[str, pa.Array]) -> dict[str, Role]:
@@ -115,7 +128,7 @@ def _role_of_values(header: str, values: pa.Array, taken: set[Role]) -> Role:
 
 def _is_row_label(header: str, values: pa.Array) -> bool:
     """Further ids and row numbers say how a file was made, not what the item is."""
-    if re.search(r"(?i:(?:^|[\W_])(?:id|index|row)$|^unnamed|^$)|[a-z]I[dD]$", header):
+    if re.search(_ROW_LABEL_HEADER, header):
         return True
     if len(values) < 20 or _share(sample_values(values), r"^\d+$") < 1:
         return False

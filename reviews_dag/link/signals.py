@@ -128,6 +128,8 @@ def _addresses(tables: TablePair, first: Rows, second: Rows) -> Comparison:
         (1.5, _ramp(contained, 0.3, 1)),
         (-2.0, _ramp(contained, 0.3, 0)),
         (1.0, same_house),
+        # Neighbours share both their address and their spot, so the two are one piece of evidence.
+        (-2.5, _ramp(contained, 0.3, 1) * (metres_apart(tables.positions, first, second) < 100)),
         (-2.0, 1 - same_house),
     ]
     return Comparison("address", (Role.HOUSE_NUMBER, Role.ADDRESS), cosine, signals)

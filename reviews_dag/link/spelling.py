@@ -1,5 +1,6 @@
 """Bring names, streets, phones and postal codes to one spelling."""
 
+import html
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -106,6 +107,7 @@ def as_numbers(texts: pa.Array) -> NDArray[np.float64]:
     try:
         numbers = texts.cast(pa.float64())
     except pa.ArrowInvalid:
+        texts = replace(pc.utf8_normalize(texts, "NFKC"), r"^[−–(](.*?)\)?$|^(.*)-$", r"-\1\2")
         digits = extract(texts, r"^\+?(?P<number>-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)$")
         numbers = pc.replace_substring(digits, ",", ".").cast(pa.float64())
     values = numbers.to_numpy(zero_copy_only=False)
@@ -138,6 +140,8 @@ def _where(texts: pa.Array, mask: pa.Array, change: Callable[[pa.Array], pa.Arra
 
 
 def _without_punctuation(words: pa.Array) -> pa.Array:
+    is_escaped = pc.match_substring(words, "&")
+    words = _where(words, is_escaped, lambda w: pa.array(map(html.unescape, w.tolist()), w.type))
     words = _where(words, pc.invert(pc.string_is_ascii(words)), _without_accents)
     words = pc.ascii_lower(pc.replace_substring(words, "'", ""))
     is_mixed = pc.invert(pc.ascii_is_alnum(words))

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 
 import pandas as pd
 import pytest
@@ -54,13 +55,26 @@ def test_two_files_are_linked_sampled_and_corrected(files, places, id_pairs, tmp
 
 def test_a_link_is_explained(tmp_path):
     (tmp_path / "a.csv").write_text("id,name,phone\n1,Blue Heron,212-555-0142\n")
-    (tmp_path / "b.csv").write_text("id,title,tel\n7,The Blue Heron,(212) 555 0142\n")
+    (tmp_path / "b.csv").write_text("zagat_key,Restaurant,tel\n7,The Blue Heron,(212) 555 0142\n")
     lines = invoke(commands.link, tmp_path / "a.csv", tmp_path / "b.csv", "--explain").stdout
     heading, _, name, other_name, phone, _ = lines.splitlines()
     assert heading.startswith("left:1 and right:7: linked")
     assert name.split()[:2] == ["name", "1.00"]
     assert other_name.strip() == "The Blue Heron"
     assert phone.split()[:3] == ["phone", "1.00", "+6.0"]
+
+
+def test_a_nested_dump_is_standardized_first(tmp_path):
+    place = {
+        "name": "Blue Heron",
+        "address": "5 Elm St",
+        "city": "Reno",
+        "attributes": {"WiFi": "no"},
+    }
+    (tmp_path / "business.json").write_text(json.dumps({"business_id": "y1", **place}) + "\n")
+    (tmp_path / "b.csv").write_text("id,name,addr\n7,Blue Heron,5 Elm Street\n")
+    result = invoke(commands.link, tmp_path / "business.json", tmp_path / "b.csv")
+    assert pairs_in(result.stdout) == {("y1", "7")}
 
 
 def test_labels_in_a_workspace_survive_reruns(files, places, id_pairs, tmp_path):

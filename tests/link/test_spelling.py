@@ -14,7 +14,11 @@ from reviews_dag.link.roles import Role
     [
         (spelling.plain_streets, ["910 Seventh Avenue", "910 7th Av."], "910 7th av"),
         (spelling.plain_names, ["Hunting Party, The (2007)", "THE Hunting Party"], "hunting party"),
-        (spelling.plain_names, ["Joe’s Café & Bar™", "Joes Cafe and Bar, Inc."], "joes cafe bar"),
+        (
+            spelling.plain_names,
+            ["Joe’s Café & Bar™", "Joe&#39;s Cafe &amp; Bar, Inc."],
+            "joes cafe bar",
+        ),
         (spelling.plain_names, ["Saw II", "Saw 2"], "saw 2"),
         (spelling.plain_names, ["联华超市"], "联 华 超 市"),
         (
@@ -34,6 +38,8 @@ def test_spellings_of_one_value_agree(clean, spellings, expected):
 def test_quantities_and_years():
     amounts = pa.array(["1 hr. 13 min.", "73 min", "$1,299.50", "4,5", "none"])
     np.testing.assert_equal(spelling.as_quantities(amounts), [73, 73, 1299.5, 4.5, np.nan])
+    longitudes = pa.array(["-74.5", "−74.5", "(74.5)", "74.5-", "-74,5", "-７４.５"])
+    assert set(spelling.as_numbers(longitudes)) == {-74.5}
     dates = pa.array(["8 September 1960 (USA)", "1960-09-08", "19600908", "9/8/1960", "n/a"])
     np.testing.assert_equal(spelling.years_of_dates(dates), [1960] * 4 + [np.nan])
 
