@@ -21,8 +21,10 @@ from reviews_dag.advice.answers import (
 from reviews_dag.advice.aspect_choice import Audience, Picks, read_chooser
 from reviews_dag.advice.item_filter import ItemFilter
 from reviews_dag.errors import UserError
+from reviews_dag.standardize.cleaning.users import user_id_from_name
 from reviews_dag.train.arrays import Integers
 from reviews_dag.train.options import ModelName
+from reviews_dag.train.ratings import as_ids
 from reviews_dag.train.reading import PRIMARY
 from reviews_dag.train.recommender import LIST_LENGTH, Recommender
 from reviews_dag.train.settings import MODEL_NAMES
@@ -45,7 +47,7 @@ class Advisor:
             found = ", ".join(table.column_names) or "none"
             raise UserError(f"Pairs need the columns user_id and item_id; these have {found}.")
         ids = {name: table[name] for name in ("user_id", "item_id")}
-        users, items = index.users(ids["user_id"]), index.items(ids["item_id"])
+        users, items = self.user_numbers(ids["user_id"]), index.items(ids["item_id"])
         prediction = self.recommender.model(self._model(model)).predict(users, items)
         return pa.table(ids | prediction._asdict())
 
@@ -68,7 +70,7 @@ class Advisor:
         recommender, index, name = self.recommender, self.recommender.index, self._model(model)
         where = ItemFilter(city, category, near, within_km)
         anywhere = anywhere or where.names_a_place
-        users = index.users([user])
+        users = self.user_numbers([user])
         count = min(count, max(len(index.item_ids), LIST_LENGTH))
         top = next(
             recommender.top_lists(users, count, where.matches(self.db, index), anywhere, name)
@@ -116,9 +118,18 @@ class Advisor:
             notes=notes + ([] if user is None else self._user_notes(user)),
         )
 
+    def user_numbers(self, users: Any) -> Integers:
+        """Users known only by name are stored under its hash, and may be asked about by either."""
+        index, given = self.recommender.index, as_ids(users)
+        numbers = index.users(given)
+        unknown = np.flatnonzero(numbers == len(index.user_ids))
+        names = given.take(unknown).to_pylist()
+        numbers[unknown] = index.users([name and user_id_from_name(name) for name in names])
+        return numbers
+
     def _guest(self, user: str, item_id: str, model: ModelName, quotes: Quotes) -> GuestAdvice:
         index = self.recommender.index
-        users, items = index.users([user]), index.items([item_id])
+        users, items = self.user_numbers([user]), index.items([item_id])
         prediction = self.recommender.model(model).predict(users, items)
         rating, p_like = (round(float(values[0]), 4) for values in prediction)
         offer, watch = self._aspects("manager", users, items, model, quotes)[0]
@@ -159,8 +170,7 @@ class Advisor:
         raise UserError(f"There is no model {name!r}; choose default, {', '.join(MODEL_NAMES)}.")
 
     def _knows(self, user: str) -> bool:
-        index = self.recommender.index
-        return bool(index.users([user])[0] < len(index.user_ids))
+        return bool(self.user_numbers([user])[0] < len(self.recommender.index.user_ids))
 
     def _user_notes(self, user: str) -> list[str]:
         if self._knows(user):

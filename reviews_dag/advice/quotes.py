@@ -2,7 +2,7 @@
 
 from reviews_dag.advice.aspect_choice import LEAST_OPINIONS
 from reviews_dag.train.ratings import LIKE_FROM
-from reviews_dag.train.reading import LISTINGS
+from reviews_dag.train.reading import listed_reviews
 
 QUOTES_KEPT = 2
 
@@ -10,8 +10,8 @@ QUOTES_KEPT = 2
 # is short, names an opinion, and agrees with its sentence's sentiment and its review's stars.
 # The item's most used terms come first, and one used often enough may supply both quotes.
 QUOTES = f"""
-WITH candidates AS (
-    SELECT primary_id AS item_id, aspect, polarity, portal, review_id, split_group, term, opinion,
+WITH {listed_reviews()}, candidates AS (
+    SELECT item_id, aspect, polarity, portal, review_id, split_group, term, opinion,
            sentence_start, sentence_end,
            CASE polarity WHEN 'positive' THEN 1 ELSE -1 END AS direction,
            sentence_end - sentence_start AS length,
@@ -19,7 +19,7 @@ WITH candidates AS (
                + ((rating >= {LIKE_FROM}) = (direction > 0))::INT
                + (opinion IS NOT NULL)::INT
                - abs(ln(greatest(length, 1) / 75)) AS merit
-    FROM mentions JOIN reviews USING (portal, review_id) JOIN {LISTINGS} USING (portal, item_id)
+    FROM mentions JOIN listed USING (portal, review_id)
     LEFT JOIN (SELECT portal, review_id, sentence_index, score FROM extracted_sentences)
         USING (portal, review_id, sentence_index)
     WHERE kind = 'aspect' AND aspect IS NOT NULL AND polarity <> 'neutral' AND length > 0

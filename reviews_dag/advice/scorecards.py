@@ -8,7 +8,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from reviews_dag.advice.aspect_choice import GOOD_FROM, LEAST_OPINIONS, LEAST_RATE
-from reviews_dag.train.reading import LISTINGS, NET_SENTIMENT, PRIMARY
+from reviews_dag.train.reading import NET_SENTIMENT, PRIMARY, listed_reviews
 from reviews_dag.train.recommender import Recommender
 
 _LEAST_GROUP = 6
@@ -38,9 +38,11 @@ CREATE OR REPLACE TEMP TABLE memberships AS
     );
 CREATE OR REPLACE TEMP TABLE peer_sets AS
     WITH towns AS (
-        SELECT zone, city FROM item_zones JOIN (FROM items WHERE {PRIMARY}) USING (item_id)
-        WHERE city IS NOT NULL GROUP BY zone, city
-        QUALIFY row_number() OVER (PARTITION BY zone ORDER BY count(*) DESC, city) = 1
+        SELECT zone, city FROM memberships JOIN (FROM items WHERE {PRIMARY}) USING (item_id)
+        WHERE breadth = 2 AND city IS NOT NULL GROUP BY zone, city
+        QUALIFY row_number() OVER (
+            PARTITION BY zone ORDER BY sum(is_rated::INT) DESC, count(*) DESC, city
+        ) = 1
     ), sized AS (
         SELECT *, sum(is_rated::INT) OVER (PARTITION BY peer_set) AS size FROM memberships
     )
@@ -120,29 +122,27 @@ ORDER BY item_id
 """
 
 YEARS = f"""
-WITH own AS (
-    SELECT item_id, year(reviewed_at) AS year, count(*) AS reviews, sum({_STARS}) AS stars
-    FROM own_reviews WHERE reviewed_at IS NOT NULL GROUP BY ALL
+WITH own AS MATERIALIZED (
+    SELECT item_id, peer_set, year(reviewed_at) AS year, count(*) AS reviews, sum({_STARS}) AS stars
+    FROM own_reviews JOIN peer_sets USING (item_id) WHERE reviewed_at IS NOT NULL GROUP BY ALL
 ), peer AS (
-    SELECT peer_set, year, sum(reviews) AS reviews, sum(stars) AS stars
+    SELECT memberships.peer_set, year, sum(reviews) AS reviews, sum(stars) AS stars
     FROM memberships JOIN own USING (item_id) GROUP BY ALL
 )
 SELECT item_id, year, own.reviews, own.stars / own.reviews AS mean_rating,
        {_of_peers("stars", "reviews")} AS peer_rating
-FROM own JOIN peer_sets USING (item_id) JOIN peer USING (peer_set, year)
+FROM own JOIN peer USING (peer_set, year)
 ORDER BY item_id, year
 """
 
 SCORECARDS = f"""
-WITH listed AS NOT MATERIALIZED (
-    SELECT portal, review_id, primary_id AS item_id, reviewed_at >= since AS is_recent
-    FROM reviews JOIN {LISTINGS} USING (portal, item_id), recent
-), said AS NOT MATERIALIZED (
-    SELECT portal, review_id, item_id, is_recent, aspect, lower(term) AS term, polarity
+WITH {listed_reviews()}, said AS NOT MATERIALIZED (
+    SELECT portal, review_id, item_id, aspect, lower(term) AS term, polarity,
+           reviewed_at >= (SELECT since FROM recent) AS is_recent
     FROM mentions JOIN listed USING (portal, review_id)
     WHERE kind = 'aspect' AND aspect IN (SELECT aspect FROM stakes)
-), own AS (
-    SELECT item_id, aspect, count(*) AS mentions,
+), own AS MATERIALIZED (
+    SELECT item_id, peer_set, aspect, count(*) AS mentions,
            count(*) FILTER (net > 0) AS positive, count(*) FILTER (net <> 0) AS opinions,
            count(*) FILTER (net > 0 AND is_recent) AS recent_positive,
            count(*) FILTER (net <> 0 AND is_recent) AS recent_opinions,
@@ -151,10 +151,10 @@ WITH listed AS NOT MATERIALIZED (
     FROM (
         SELECT item_id, aspect, is_recent, {NET_SENTIMENT} AS net FROM said
         GROUP BY portal, review_id, item_id, aspect, is_recent
-    ) GROUP BY ALL
+    ) JOIN peer_sets USING (item_id) GROUP BY ALL
 ), peer AS (
-    SELECT peer_set, aspect, sum(COLUMNS('positive|opinions'))
-    FROM memberships JOIN own USING (item_id) GROUP BY peer_set, aspect
+    SELECT memberships.peer_set, aspect, sum(COLUMNS('positive|opinions'))
+    FROM memberships JOIN own USING (item_id) GROUP BY memberships.peer_set, aspect
 ), wording AS (
     SELECT item_id, aspect, min_by(term, (-uses, term), 3) AS terms
     FROM (SELECT item_id, aspect, term, count(*) AS uses FROM said WHERE term <> '' GROUP BY ALL)
@@ -175,18 +175,19 @@ WITH listed AS NOT MATERIALIZED (
         "own.earlier_opinions",
     )
 } AS trend,
-           -- Peers set the standard, drawn towards a good one if they are few or do badly too.
-           greatest({GOOD_FROM}, (peer.positive - own.positive + 5 * {GOOD_FROM})
-               / (peer.opinions - own.opinions + 5)) AS standard,
+           -- Peers set the standard; where they say little, it is drawn towards a good one.
+           (peer.positive - own.positive + 2 * {GOOD_FROM})
+               / (peer.opinions - own.opinions + 2) AS standard,
            own.positive - own.opinions * standard AS surplus,
            sqrt(own.opinions * standard * (1 - standard)) AS noise
-    FROM own JOIN peer_sets USING (item_id) JOIN peer USING (peer_set, aspect)
+    FROM own JOIN peer USING (peer_set, aspect)
     WHERE mentions >= {LEAST_OPINIONS}
 ), judged AS (
     SELECT compared.*, category, user_controls, management_controls,
            surplus * stake / reviews AS impact,
            CASE WHEN mentions < {LEAST_RATE} * reviews THEN NULL
-                WHEN surplus > 0 AND positive >= {LEAST_OPINIONS} THEN 'strength'
+                WHEN surplus > 0 AND positive >= {LEAST_OPINIONS}
+                    AND positive_share >= greatest({GOOD_FROM}, peer_share) THEN 'strength'
                 WHEN surplus < -noise AND negative >= {LEAST_OPINIONS} AND management_controls
                     THEN 'fix' END AS verdict
     FROM compared JOIN stakes USING (aspect)

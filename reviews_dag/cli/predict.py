@@ -30,7 +30,7 @@ def predict(pairs: Path, model: str | None, workspace: Path, market: str | None)
         predicted = advisor.predict(read_user_table(pairs, ("user_id", "item_id")), model)
     index = advisor.recommender.index
     for kind, numbers, known in (
-        ("user", index.users(predicted["user_id"]), index.user_ids),
+        ("user", advisor.user_numbers(predicted["user_id"]), index.user_ids),
         ("item", index.items(predicted["item_id"]), index.item_ids),
     ):
         if unknown := int((numbers == len(known)).sum()):

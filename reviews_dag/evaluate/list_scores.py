@@ -11,14 +11,15 @@ from reviews_dag.train.arrays import Flags, Integers, Sparse, values_at, with_va
 from reviews_dag.train.ratings import Ratings
 from reviews_dag.train.recommender import LIST_LENGTH, Recommender, TopLists
 from reviews_dag.train.settings import VisitSettings
+from reviews_dag.train.visits import SIGNS
 
 _USERS = 5_000
 
 
-def liked_visits(recommender: Recommender, test: Ratings, seed: int) -> tuple[Integers, Sparse]:
+def liked_visits(history: Sparse, test: Ratings, seed: int) -> tuple[Integers, Sparse]:
     """A sample of the known users who liked a test item new to them, and a row of those each."""
     liked = test.take(test.liked).visits
-    liked = liked - liked.multiply(recommender.visits.history)
+    liked = liked - liked.multiply(history)
     liked.eliminate_zeros()
     users = np.flatnonzero(np.diff(liked.indptr))
     users = np.sort(np.random.default_rng(seed).permutation(users)[:_USERS])
@@ -30,7 +31,7 @@ def by_popularity(recommender: Recommender) -> Recommender:
     visits = recommender.visits
     plain = replace(
         visits,
-        settings=VisitSettings(area=0),
+        settings=VisitSettings(**dict.fromkeys(SIGNS, 0.0)),
         neighbours=sparse.csr_array(visits.neighbours.shape, dtype=np.float32),
     )
     return replace(recommender, visits=plain, quality_weight=0, default="biases")

@@ -25,7 +25,7 @@ def score_recommender(recommender: Recommender, test: Ratings, seed: int) -> dic
         figures[name] |= score_gains(test, predictions[name], predictions["biases"])
     figures["default"] = dict(figures[recommender.default])
 
-    users, liked = liked_visits(recommender, test, seed)
+    users, liked = liked_visits(recommender.visits.history, test, seed)
     for name, lister in (("default", recommender), ("popularity", by_popularity(recommender))):
         lists = as_matrix(lister.top_lists(users), len(users))
         figures.setdefault(name, {}).update(score_lists(lists, liked, recommender.eligible))

@@ -52,6 +52,21 @@ def rows_of(matrix: Sparse) -> Integers:
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
 
 
+def scaled(matrix: Sparse, by_row: Floats, by_column: Floats) -> Sparse:
+    return with_values(matrix, matrix.data * by_row[rows_of(matrix)] * by_column[matrix.indices])
+
+
+def paired_products(
+    left: Floats, left_rows: Integers, right: Floats, right_rows: Integers
+) -> Floats:
+    """The dot product of each pair of rows, in blocks that stay in the processor's cache."""
+    products = np.empty(len(left_rows), np.float32)
+    for block in blocks(len(products), 4_096):
+        pair = left.take(left_rows[block], 0), right.take(right_rows[block], 0)
+        products[block] = np.einsum("nf,nf->n", *pair)
+    return products
+
+
 def values_at(matrix: Sparse, rows: Integers, columns: Integers) -> Floats:
     return np.asarray(matrix[rows, columns]) if len(rows) else np.zeros(0, np.float32)
 

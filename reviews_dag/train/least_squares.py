@@ -48,11 +48,19 @@ def solve_rows(
     size = len(penalties)
     system, right = np.empty((size, size)), np.empty(size)
     for row in range(len(starts) - 1):
-        system.fill(0)
         right.fill(0)
-        for case in range(starts[row], starts[row + 1]):
-            _add_case(system, right, inputs[others[case]], targets[case])
-        if starts[row] < starts[row + 1]:
+        if starts[row] + 1 == starts[row + 1]:
+            # Most users have one rating, for which there is a closed form.
+            other, leverage = others[starts[row]], 1.0
+            for place in range(size):
+                right[place] = inputs[other, place] / penalties[place]
+                leverage += right[place] * inputs[other, place]
+            for place in range(size):
+                right[place] *= targets[starts[row]] / leverage
+        elif starts[row] < starts[row + 1]:
+            system.fill(0)
+            for case in range(starts[row], starts[row + 1]):
+                _add_case(system, right, inputs[others[case]], targets[case])
             for place in range(size):
                 system[place, place] += penalties[place]
             _solve(system, right)

@@ -85,7 +85,7 @@ def fit_members(ratings: Ratings, settings: ModelSettings, seed: int) -> Members
         user_circles=user_circles,
         item_circles=item_circles,
         profiles=fit_profiles(ratings, settings.profiles),
-        traits=fit_traits(ratings, biases, settings.biases, seed),
+        traits=fit_traits(ratings, biases, settings.biases),
         attributes=np.ascontiguousarray(np.hstack([catalogue.numbers, flags]).T),
         new_users=ratings.user_counts == 0,
         new_items=ratings.item_counts == 0,

@@ -39,9 +39,14 @@ class Index:
         return _numbers(ids, self.item_ids)
 
 
-def _numbers(ids: Any, known: pa.Array) -> Integers:
+def as_ids(ids: Any) -> pa.Array:
+    """Ids are text, even where a list or a column holds them as numbers."""
     given = ids if isinstance(ids, pa.Array | pa.ChunkedArray) else pa.array(ids)
-    found = pc.index_in(given.cast(pa.string()), value_set=known)
+    return given.cast(pa.string())
+
+
+def _numbers(ids: Any, known: pa.Array) -> Integers:
+    found = pc.index_in(as_ids(ids), value_set=known)
     return np.array(found.fill_null(len(known)), dtype=np.int32)
 
 
@@ -73,7 +78,7 @@ class Ratings:
     groups: a hash that doubtful copies of one review share.
     tone: measures of the text, one column each, or NaN.
     aspects: per mentioned aspect, NEGATIVE, NEUTRAL or POSITIVE by the review's net sentiment.
-    words: hashed words of the text, where the market is small enough for them to be read.
+    words: hashed words of the text; in a large market, only for a sample of the rows.
     """
 
     index: Index

@@ -18,7 +18,7 @@ from reviews_dag.train.ratings import NEGATIVE, NEUTRAL, POSITIVE, Catalogue, In
 PRIMARY = "portal = (SELECT primary_portal FROM profile)"
 NET_SENTIMENT = "sign(count_if(polarity = 'positive') - count_if(polarity = 'negative'))"
 # For each item of the primary portal, itself and what it is linked to on the other portals.
-LISTINGS = f"""(
+_LISTINGS = f"""(
     SELECT portal, item_id, item_id AS primary_id FROM items WHERE {PRIMARY}
     UNION ALL
     SELECT other.portal, other.item_id, own.item_id
@@ -30,9 +30,20 @@ ALL_ROWS = "true"
 TUNING_ROWS = "split = 'train' AND time_split IS DISTINCT FROM 'test'"
 
 _ASPECTS = 120
-_WORDS_UP_TO_REVIEWS = 150_000
+_REVIEWS_WITH_WORDS = 30_000
 _WORD_COLUMNS = 2**15
 _CHARACTERS_READ = 1_500
+
+
+def listed_reviews(condition: str = ALL_ROWS) -> str:
+    """The common table `listed`: reviews of any portal, under the primary portal's item ids.
+
+    It is materialized because DuckDB may otherwise join mentions to items on the portal alone.
+    """
+    return f"""listed AS MATERIALIZED (
+        SELECT portal, review_id, primary_id AS item_id, rating, reviewed_at, split_group
+        FROM (FROM reviews WHERE {condition}) JOIN {_LISTINGS} USING (portal, item_id)
+    )"""
 
 
 def read_ratings(db: DuckDBPyConnection, condition: str, index: Index | None = None) -> Ratings:
@@ -82,10 +93,8 @@ def _read_index(db: DuckDBPyConnection, condition: str) -> Index:
         return db.sql(query).to_arrow_table().column(0).cast(pa.string()).combine_chunks()
 
     aspects = db.sql(f"""
-        SELECT aspect FROM mentions SEMI JOIN (
-            SELECT portal, review_id FROM (FROM reviews WHERE {condition})
-            SEMI JOIN {LISTINGS} USING (portal, item_id)
-        ) USING (portal, review_id)
+        WITH {listed_reviews(condition)}
+        SELECT aspect FROM mentions SEMI JOIN listed USING (portal, review_id)
         WHERE kind = 'aspect' AND aspect IS NOT NULL
         GROUP BY aspect ORDER BY count(*) DESC, aspect LIMIT {_ASPECTS}
     """).fetchall()
@@ -119,14 +128,18 @@ def _read_tone(db: DuckDBPyConnection) -> np.typing.NDArray[np.float32]:
 
 
 def _read_words(db: DuckDBPyConnection, rows: int) -> Sparse:
+    """Of a bounded number of reviews, spread evenly over the items."""
     return _matrix(
         db,
-        f"""WITH split AS (
+        f"""WITH sampled AS MATERIALIZED (
+                SELECT row, portal, review_id FROM chosen WHERE length > 0
+                ORDER BY row_number() OVER (PARTITION BY item_id ORDER BY split_group, row), row
+                LIMIT {_REVIEWS_WITH_WORDS}
+            ), split AS (
                 SELECT row, unnest(list_distinct(regexp_extract_all(
                     lower(left(concat_ws(' ', title, text), {_CHARACTERS_READ})), '[a-z'']+|[!?]'
                 ))) AS word
-                FROM reviews JOIN chosen USING (portal, review_id)
-                WHERE {rows} <= {_WORDS_UP_TO_REVIEWS}
+                FROM reviews JOIN sampled USING (portal, review_id)
             )
             SELECT row, hash(word) % {_WORD_COLUMNS} AS position, 1::TINYINT AS value FROM split""",
         (rows, _WORD_COLUMNS),
@@ -148,14 +161,13 @@ def _read_catalogue(db: DuckDBPyConnection, condition: str, index: Index) -> Cat
     rows = index.items(listed["item_id"])
     areas[rows], closed[rows] = read_areas(db), np.array(listed["is_closed"], bool)
     outside = db.sql(f"""
-        SELECT primary_id, position::INT AS position, {NEUTRAL} + {NET_SENTIMENT} AS sentiment,
-               row_number() OVER (PARTITION BY primary_id, portal, review_id) = 1 AS is_first
-        FROM (FROM reviews WHERE NOT {PRIMARY} AND ({condition}))
-        JOIN {LISTINGS} USING (portal, item_id)
-        JOIN mentions USING (portal, review_id) JOIN modelled USING (aspect)
-        WHERE kind = 'aspect' GROUP BY primary_id, portal, review_id, position
+        WITH {listed_reviews(f"NOT {PRIMARY} AND ({condition})")}
+        SELECT item_id, position::INT AS position, {NEUTRAL} + {NET_SENTIMENT} AS sentiment,
+               row_number() OVER (PARTITION BY item_id, portal, review_id) = 1 AS is_first
+        FROM listed JOIN mentions USING (portal, review_id) JOIN modelled USING (aspect)
+        WHERE kind = 'aspect' GROUP BY item_id, portal, review_id, position
     """).to_arrow_table()
-    items, aspects = index.items(outside["primary_id"]), np.array(outside["position"], np.int32)
+    items, aspects = index.items(outside["item_id"]), np.array(outside["position"], np.int32)
     sentiments = np.array(outside["sentiment"], np.int8)
     shape = (index.shape[1], len(index.aspects))
     return Catalogue(

@@ -109,7 +109,7 @@ def fit_recommender(
     # With several threads, the last digits of a matrix product depend on how many there are.
     with threadpool_limits(1):
         models = fit_rating_models(ratings, settings, seed)
-        visits = fit_visits(ratings, settings.visits)
+        visits = fit_visits(ratings, settings.visits, seed)
     automatic: ModelName = "stack" if settings.stack.beats_biases else "biases"
     return Recommender(
         index=ratings.index,
@@ -118,13 +118,13 @@ def fit_recommender(
         default=automatic if options.model == "auto" else options.model,
         mean_rating=float(ratings.stars.mean()),
         like_share=float(ratings.liked.mean()),
-        eligible=_eligible(ratings, options.min_reviews),
+        eligible=eligible_items(ratings, options.min_reviews),
         keep_to_area=options.keep_to_area,
         quality_weight=options.quality_weight,
     )
 
 
-def _eligible(ratings: Ratings, min_reviews: int) -> Flags:
+def eligible_items(ratings: Ratings, min_reviews: int) -> Flags:
     counts = np.where(ratings.catalogue.closed, 0, ratings.item_counts)
     counts[-1] = 0
     enough_for_lists = np.sort(counts)[::-1][: 2 * LIST_LENGTH]

@@ -67,17 +67,19 @@ class StackSettings:
 
 @dataclass(frozen=True)
 class VisitSettings:
-    """Weights of the kinds of neighbour, then powers of what is known of the item."""
+    """The power of what neighbours pass on, the weights of its sources, and those of the signs."""
 
+    sharpness: float = 1.5
     together: float = 1.0
     in_sequence: float = 1.0
     explained: float = 1.0
-    alike: float = 1.0
-    prior: float = 1.0
-    popularity: float = 0.0
-    momentum: float = 0.0
-    area: float = 0.5
-    sharpness: float = 1.0
+    prior: float = 8.0
+    popularity: float = -0.3
+    own_area: float = 0.3
+    area_share: float = 0.0
+    era: float = 0.3
+    latest_era: float = 0.1
+    topic: float = 2.0
 
 
 @dataclass(frozen=True)

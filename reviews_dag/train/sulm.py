@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviews_dag.train.arrays import Floats, Integers, blocks, logit, sigmoid
+from reviews_dag.train.arrays import Flags, Floats, Integers, blocks, logit, sigmoid
 from reviews_dag.train.ratings import NEGATIVE, NEUTRAL, POSITIVE, Ratings
 from reviews_dag.train.settings import SulmSettings
 
@@ -49,14 +49,13 @@ def start_sulm(ratings: Ratings, settings: SulmSettings, seed: int) -> Sulm:
     random = np.random.default_rng(seed)
     user_rows, width = ratings.personal_rows, len(ratings.index.aspects) + 1
 
-    def parameters(count: int) -> Floats:
-        block = random.standard_normal((count, settings.factors + 2, width), np.float32)
-        block *= _START_SPREAD
-        block[:, -2:] = 0
+    def parameters(learned: Flags) -> Floats:
+        block = np.zeros((len(learned), settings.factors + 2, width), np.float32)
+        shape = (int(learned.sum()), settings.factors, width)
+        block[learned, :-2] = _START_SPREAD * random.standard_normal(shape, np.float32)
         return block
 
-    user, item = parameters(int(user_rows.max()) + 1), parameters(ratings.index.shape[1])
-    user[0], item[ratings.item_counts == 0] = 0, 0
+    user, item = parameters(np.arange(user_rows.max() + 1) > 0), parameters(ratings.item_counts > 0)
     positive, negative = (ratings.marked(kind).sum(axis=0) + 1 for kind in (POSITIVE, NEGATIVE))
     shared = np.zeros((2, width), np.float32)
     shared[0, :-1] = np.log(positive / negative)

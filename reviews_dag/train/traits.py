@@ -5,16 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from reviews_dag.train.arrays import Floats, Integers, Sparse, rows_of, with_values
+from reviews_dag.train.arrays import Floats, Integers, Sparse
 from reviews_dag.train.biases import Biases, fit_biases
 from reviews_dag.train.cbmf import Factors
+from reviews_dag.train.embeddings import by_rarity, circles
 from reviews_dag.train.ratings import Ratings
 from reviews_dag.train.settings import BiasSettings
 
-_WORDING_PENALTY = 20.0
-_WORDING_REVIEWS = 30_000
-_CIRCLE_SIZE = 24
-_CIRCLE_PENALTY = 30.0
+_WORDING_PENALTY = 30.0
+_CIRCLE_PENALTY = 8.0
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Traits:
     item: Floats
 
 
-def fit_traits(ratings: Ratings, biases: Biases, settings: BiasSettings, seed: int) -> Traits:
+def fit_traits(ratings: Ratings, biases: Biases, settings: BiasSettings) -> Traits:
     errors = ratings.stars - biases.score(ratings.users, ratings.items)
     measures = [
         1.0 * (ratings.stars >= 5),
@@ -36,58 +35,46 @@ def fit_traits(ratings: Ratings, biases: Biases, settings: BiasSettings, seed: i
     ]
     offsets = [biases, *(fit_biases(ratings, settings, measure) for measure in measures)]
     user_counts, item_counts = ratings.user_counts, ratings.item_counts
-    signed = ratings.take(ratings.signed)
+    words = by_rarity(ratings.words, 5)
     user = [
         *(offset.user for offset in offsets),
         np.log1p(user_counts),
         ratings.visits @ biases.item / (user_counts + 2),
         ratings.visits @ np.log1p(item_counts) / (user_counts + 2),
-        _wording(signed, signed.users, user_counts, signed.stars - biases.item[signed.items], seed),
+        _wording(ratings, words, ratings.users, user_counts),
     ]
     item = [
         *(offset.item for offset in offsets),
         np.log1p(item_counts),
         ratings.visits.T @ biases.user / (item_counts + 2),
         ratings.visits.T @ np.log1p(user_counts) / (item_counts + 2),
-        _wording(
-            ratings, ratings.items, item_counts, ratings.stars - biases.user[ratings.users], seed
-        ),
+        _wording(ratings, words, ratings.items, item_counts),
     ]
     return Traits(np.array(user, np.float32), np.array(item, np.float32))
 
 
-def _wording(
-    ratings: Ratings, owners: Integers, counts: Integers, stars: Floats, seed: int
-) -> Floats:
-    """How a review is worded foretells the stars of its user's, or its item's, other reviews.
+def _wording(ratings: Ratings, words: Sparse, owners: Integers, counts: Integers) -> Floats:
+    """How a review is worded foretells top marks in its user's, or its item's, other reviews.
 
     The estimate counts for less as the owner's own stars take over.
     """
     from scipy.sparse.linalg import lsqr
 
-    words = _weighted(ratings.words)
     others = counts[owners] - 1
-    usable = np.flatnonzero((others > 0) & (np.diff(words.indptr) > 0))
+    worded = np.diff(words.indptr) > 0
+    usable = np.flatnonzero((others > 0) & worded)
     if not len(usable):
         return np.zeros(len(counts))
-    usable = usable[np.argsort(ratings.lots(seed + 1)[usable])[:_WORDING_REVIEWS]]
-    centred = stars - stars.mean()
+    centred = (ratings.stars >= 5) - np.mean(ratings.stars >= 5)
     elsewhere = (np.bincount(owners, centred)[owners] - centred) / np.maximum(others, 1)
     trust = np.sqrt(others / (others + 4))[usable]
     inputs = sparse.diags_array(trust.astype(np.float32)) @ words[usable]
     targets = (trust * elsewhere[usable]).astype(np.float32)
     weights = lsqr(inputs, targets, damp=_WORDING_PENALTY**0.5, iter_lim=8)[0]
-    foretold = words @ weights.astype(np.float32)
-    totals = np.bincount(owners, foretold - foretold.mean(), len(counts))
-    return totals / (counts + 1) * 10 / (counts + 10)
-
-
-def _weighted(words: Sparse) -> Sparse:
-    """Rarer words count for more, and each review has length one."""
-    holders = np.bincount(words.indices, minlength=words.shape[1])
-    rarity = ((np.log((words.shape[0] + 1) / (holders + 1)) + 1) * (holders >= 5))[words.indices]
-    rows = rows_of(words)
-    return with_values(words, rarity / np.sqrt(np.bincount(rows, rarity**2) + 1e-9)[rows])
+    foretold = (words @ weights.astype(np.float32))[worded]
+    totals = np.bincount(owners[worded], foretold - foretold.mean(), len(counts))
+    texts = np.bincount(owners[worded], minlength=len(counts))
+    return (counts > 0) * totals / (texts + 1) * 10 / (counts + 10)
 
 
 def fit_circles(ratings: Ratings, biases: Biases, seed: int) -> tuple[Factors, Factors]:
@@ -96,36 +83,21 @@ def fit_circles(ratings: Ratings, biases: Biases, seed: int) -> tuple[Factors, F
     """
     from reviews_dag.train.least_squares import solve_rows
 
-    user_places, item_places = _circles(ratings, seed)
-    signed = ratings.take(ratings.signed)
-    errors = signed.stars - biases.score(signed.users, signed.items)
+    # `Factors` takes the last place for a bias, of which there is none here.
+    user_places, item_places = (np.pad(own, ((0, 0), (0, 1))) for own in circles(ratings, seed))
+    users, items = ratings.users[ratings.signed], ratings.items[ratings.signed]
+    errors = ratings.stars[ratings.signed] - biases.score(users, items)
 
-    def fit(owners: Integers, counts: Integers, others: Integers, places: Floats) -> Floats:
-        order = np.argsort(owners, kind="stable")
+    def fit(owners: Integers, rows: int, others: Integers, places: Floats) -> Floats:
+        order, counts = np.argsort(owners, kind="stable"), np.bincount(owners, minlength=rows)
+        # One or two ratings show no taste, and such users are most of the work.
+        order, counts = order[counts[owners[order]] > 2], counts * (counts > 2)
         starts = np.concatenate([[0], np.cumsum(counts)])
-        tastes = np.zeros((len(counts), places.shape[1]), np.float32)
-        penalties = np.full(places.shape[1], _CIRCLE_PENALTY / 4)
+        tastes = np.zeros((rows, places.shape[1]), np.float32)
+        penalties = np.full(places.shape[1], _CIRCLE_PENALTY)
         solve_rows(starts, others[order], errors[order], places, penalties, tastes)
         return tastes
 
-    user_tastes = fit(signed.users, signed.user_counts, signed.items, item_places)
-    item_appeal = fit(signed.items, signed.item_counts, signed.users, user_places)
+    user_tastes = fit(users, len(user_places), items, item_places)
+    item_appeal = fit(items, len(item_places), users, user_places)
     return Factors(0.0, user_tastes, item_places), Factors(0.0, user_places, item_appeal)
-
-
-def _circles(ratings: Ratings, seed: int) -> tuple[Floats, Floats]:
-    """Leading singular vectors of the visits, as unit rows with a last place of zero."""
-    visits = ratings.visits
-    scale = ratings.user_counts[rows_of(visits)] * ratings.item_counts[visits.indices]
-    visits = with_values(visits, scale**-0.25)
-    size = min(_CIRCLE_SIZE, *visits.shape)
-    items = np.random.default_rng(seed).standard_normal((visits.shape[1], size), np.float32)
-    for _ in range(4):
-        items = np.linalg.qr(visits.T @ (visits @ items))[0]
-    users = visits @ items
-
-    def unit(vectors: Floats) -> Floats:
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        return np.pad(vectors / (lengths + 1e-4), ((0, 0), (0, 1))).astype(np.float32)
-
-    return unit(users), unit(visits.T @ users)

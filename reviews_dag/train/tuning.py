@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -12,7 +13,13 @@ from reviews_dag.train.cbmf import Factors, fit_cbmf
 from reviews_dag.train.profiles import fit_profiles
 from reviews_dag.train.ratings import NEUTRAL, POSITIVE, Ratings
 from reviews_dag.train.search import powers, search
-from reviews_dag.train.settings import ModelSettings, ProfileSettings, SulmSettings
+from reviews_dag.train.settings import (
+    BiasSettings,
+    CbmfSettings,
+    ModelSettings,
+    ProfileSettings,
+    SulmSettings,
+)
 from reviews_dag.train.stack import out_of_fold, tune_stack
 from reviews_dag.train.sulm import fit_sulm
 from reviews_dag.train.visit_tuning import tune_visits
@@ -28,10 +35,10 @@ _CBMF = {
     "attribute_penalty": powers(4, -1, 6),
     "factors": (1, 2, 4, 8),
 }
-_CBMF_BIASES = {"attribute_bias_penalty": powers(4, 1, 7), "user_penalty": powers(2, 1, 9)}
-_FACTORS = {"identity_penalty": powers(2, 1, 8), "user_penalty": powers(2, 1, 9)}
+_CBMF_BIASES = {"attribute_penalty": powers(2, 3, 20), "attribute_bias_penalty": powers(4, 1, 7)}
+_FACTORS = {"identity_penalty": powers(2, 2, 20)}
 _SULM = {
-    "learning_rate": (0.001, 0.003, 0.01, 0.03, 0.1),
+    "learning_rate": (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1),
     "weight_penalty": (0.001, 0.01, 0.1, 0.3, 1.0),
     "sentiment_penalty": (0.0001, 0.001, 0.01, 0.1),
     "epochs": (4, 8, 16),
@@ -83,32 +90,35 @@ def _validation(ratings: Ratings, seed: int) -> list[tuple[Ratings, Ratings]]:
     return list(ratings.folds(seed, max(_VALIDATION_ROWS, len(ratings) // 5)))[:2]
 
 
-def _tune_cbmf(ratings: Ratings, settings: ModelSettings, seed: int) -> ModelSettings:
+def _cbmf_loss(
+    ratings: Ratings, seed: int, biases: BiasSettings | None = None, own_factors: bool = False
+) -> Callable[[CbmfSettings], float]:
     folds = _validation(ratings, seed)
-    best = search(
-        settings.cbmf, _CBMF, lambda s: _squared_error(folds, lambda r: fit_cbmf(r, s, seed))
-    )
-    return replace(settings, cbmf=best)
+
+    @cache
+    def loss(candidate: CbmfSettings) -> float:
+        return _squared_error(folds, lambda r: fit_cbmf(r, candidate, seed, biases, own_factors))
+
+    return loss
+
+
+def _tune_cbmf(ratings: Ratings, settings: ModelSettings, seed: int) -> ModelSettings:
+    return replace(settings, cbmf=search(settings.cbmf, _CBMF, _cbmf_loss(ratings, seed)))
 
 
 def _tune_cbmf_biases(ratings: Ratings, settings: ModelSettings, seed: int) -> ModelSettings:
-    folds = _validation(ratings, seed)
-    best = search(
-        settings.cbmf_biases,
-        _CBMF_BIASES,
-        lambda s: _squared_error(folds, lambda r: fit_cbmf(r, s, seed, settings.biases)),
-    )
-    return replace(settings, cbmf_biases=best)
+    loss = _cbmf_loss(ratings, seed, settings.biases)
+    # The loss is flat both where the factors overfit and where they vanish, so look widely first.
+    starts = [replace(settings.cbmf_biases, attribute_penalty=size) for size in powers(16, 1, 5)]
+    return replace(settings, cbmf_biases=search(min(starts, key=loss), _CBMF_BIASES, loss))
 
 
 def _tune_factors(ratings: Ratings, settings: ModelSettings, seed: int) -> ModelSettings:
-    folds = _validation(ratings, seed)
-    best = search(
-        settings.cbmf_biases,
-        _FACTORS,
-        lambda s: _squared_error(folds, lambda r: fit_cbmf(r, s, seed, settings.biases, True)),
-    )
-    return replace(settings, factors=best)
+    loss = _cbmf_loss(ratings, seed, settings.biases, own_factors=True)
+    starts = [
+        replace(settings.cbmf_biases, identity_penalty=size) for size in (16.0, 64.0, 2.0**20)
+    ]
+    return replace(settings, factors=search(min(starts, key=loss), _FACTORS, loss))
 
 
 def _tune_sulm(ratings: Ratings, settings: ModelSettings, seed: int) -> ModelSettings:

@@ -1,4 +1,8 @@
-"""What a user would choose to visit next, whatever they would make of it."""
+"""What a user would choose to visit next, whatever they would make of it.
+
+An item's score is the log of the weight that the user's history passes on to it through its
+neighbours, plus a weighted sum of signs: the log-odds of a choice among the candidates.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,20 +15,24 @@ from reviews_dag.train.arrays import (
     Integers,
     Sparse,
     best_per_group,
+    paired_products,
     rows_of,
     tally,
     values_at,
     with_values,
 )
+from reviews_dag.train.embeddings import item_topics
 from reviews_dag.train.neighbours import KINDS, fit_neighbours
 from reviews_dag.train.ratings import Ratings
 from reviews_dag.train.settings import VisitSettings
 
-_RECENT_SHARE = 0.1
+SIGNS = ("popularity", "own_area", "area_share", "era", "latest_era", "topic")
+_ERAS = 12
+_ERA_BLUR = 0.7
 
 
 class Candidates(NamedTuple):
-    """Pairs in order of `rows`, which count the users asked about, with a log-scale score."""
+    """Pairs of an item and a row, which counts the users asked about."""
 
     rows: Integers
     items: Integers
@@ -37,17 +45,21 @@ class Candidates(NamedTuple):
 
 @dataclass(frozen=True)
 class Visits:
-    """history: per user and rated item, its weight as a sign of what the user wants.
+    """history: ones where a user has rated an item.
     zones: each item's area plus one, so that zone 0 holds the items with no place.
-    momentum: the item's share of recent visits over its share of all visits.
+    vogue: per item and era of the market, its visits against its own usual number.
+    user_eras, latest_eras: the shares of a user's visits by era, and the era of the last one.
     """
 
     settings: VisitSettings
     history: Sparse
     neighbours: Sparse
     popularity: Floats
-    momentum: Floats
     zones: Integers
+    vogue: Floats
+    user_eras: Floats
+    latest_eras: Integers
+    topics: Floats
 
     def zone_counts(self, users: Integers) -> Sparse:
         """How many items each of these users has rated in each area."""
@@ -56,32 +68,29 @@ class Visits:
         shape = (len(users), int(self.zones.max()) + 1)
         return tally(rows_of(history)[zones > 0], zones[zones > 0], shape)
 
-    def score(self, affinity: Floats, items: Integers, area_share: Floats) -> Floats:
-        """`affinity` is the weight that the user's history passes on to the item."""
-        settings, popularity = self.settings, self.popularity[items]
-        scores: Floats = settings.sharpness * (
-            np.log(affinity + np.float32(settings.prior) * popularity)
-            + settings.popularity * np.log(popularity)
-            + settings.momentum * np.log(self.momentum[items])
-            + settings.area * np.log(area_share + 0.05)
-        )
-        return scores
-
-    def area_shares(self, users: Integers, rows: Integers, items: Integers) -> Floats:
-        counts = self.zone_counts(users)
-        totals = np.maximum(counts.sum(axis=1), 1).astype(np.float32)
-        shares: Floats = values_at(counts, rows, self.zones[items]) / totals[rows]
-        return shares
+    def signs(self, users: Integers, rows: Integers, items: Integers) -> Floats:
+        """One row for each of SIGNS, one column a candidate."""
+        history = self.history[users]
+        rated = np.diff(history.indptr).astype(np.float32)
+        in_area = values_at(self.zone_counts(users), rows, self.zones[items])
+        interests = (history @ self.topics) / (rated + 2)[:, None]
+        signs = [
+            np.log(self.popularity)[items],
+            in_area > 0,
+            in_area / np.maximum(rated, 1)[rows],
+            np.log(paired_products(self.user_eras[users], rows, self.vogue, items)),
+            np.log(self.vogue[items, self.latest_eras[users][rows]]),
+            paired_products(interests, rows, self.topics, items),
+        ]
+        return np.array(signs, np.float32)
 
     def favourites(self, allowed: Flags, count: int) -> Sparse:
-        """Per zone, the allowed items that a user with no history would choose first. Zone 0
-        has those of the whole market."""
+        """Per zone, the most visited of the allowed items. Zone 0 has those of the market."""
         items = np.flatnonzero(allowed)
         placed = items[self.zones[items] > 0]
         zones = np.concatenate([np.zeros(len(items), np.int32), self.zones[placed]])
         items = np.concatenate([items, placed])
-        nothing = np.zeros(len(items), np.float32)
-        best = Candidates(zones, items, self.score(nothing, items, nothing)).best(count)
+        best = Candidates(zones, items, self.popularity[items]).best(count)
         return tally(best.rows, best.items, (int(self.zones.max()) + 1, len(allowed)))
 
     def candidates(
@@ -89,46 +98,58 @@ class Visits:
     ) -> Candidates:
         """Allowed items that the user has not rated: neighbours of rated ones, and favourites."""
         history, zones = self.history[users], self.zone_counts(users)
-        placed = np.diff(zones.indptr) > 0
-        anywhere = np.flatnonzero(~placed | (not keep_to_area))
-        zones = zones + tally(anywhere, np.zeros_like(anywhere), zones.shape)
+        confined = (np.diff(zones.indptr) > 0) & keep_to_area
+        free = np.flatnonzero(~confined)
+        wanted = (zones + tally(free, np.zeros_like(free), zones.shape)) @ favourites
         # One sum gathers both sources and, by its sign, marks what the user has rated.
-        affinity = history @ self.neighbours + (zones @ favourites) * np.float32(1e-20)
+        affinity = history @ self.neighbours + wanted * np.float32(1e-20)
         affinity += with_values(history, np.full(history.nnz, -np.inf))
-        kept = allowed[affinity.indices] & (affinity.data > 0)
-        rows, items = rows_of(affinity)[kept], affinity.indices[kept]
-        shares = self.area_shares(users, rows, items)
-        scores = self.score(affinity.data[kept], items, shares)
-        near = (shares > 0) | ~placed[rows] | (not keep_to_area)
-        return Candidates(rows[near], items[near], scores[near])
+        rows, items = rows_of(affinity), affinity.indices
+        kept = allowed[items] & (affinity.data > 0)
+        if confined.any():
+            kept &= ~confined[rows] | (values_at(zones, rows, self.zones[items]) > 0)
+        rows, items, settings = rows[kept], items[kept], self.settings
+        passed_on = affinity.data[kept] + np.float32(settings.prior) * self.popularity[items]
+        scores = settings.sharpness * np.log(passed_on)
+        for name, sign in zip(SIGNS, self.signs(users, rows, items), strict=True):
+            scores += getattr(settings, name) * sign
+        return Candidates(rows, items, scores)
 
 
 def fit_visits(
-    ratings: Ratings, settings: VisitSettings, kinds: list[Sparse] | None = None
+    ratings: Ratings, settings: VisitSettings, seed: int, kinds: list[Sparse] | None = None
 ) -> Visits:
+    """`kinds` saves fitting the neighbours again."""
     kinds = fit_neighbours(ratings) if kinds is None else kinds
-    weighted = [
-        kind * np.float32(getattr(settings, name)) for name, kind in zip(KINDS, kinds, strict=True)
-    ]
+    weights = [np.float32(getattr(settings, name)) for name in KINDS]
+    weighted = [kind * weight for kind, weight in zip(kinds, weights, strict=True)]
     popularity = (ratings.item_counts + 0.5) / (ratings.item_counts + 0.5).sum()
+    vogue, user_eras, latest_eras = _eras(ratings)
     return Visits(
         settings=settings,
         history=ratings.visits,
         neighbours=sum(weighted[1:], weighted[0]),
         popularity=popularity.astype(np.float32),
-        momentum=_momentum(ratings, popularity),
         zones=ratings.catalogue.areas + 1,
+        vogue=vogue,
+        user_eras=user_eras,
+        latest_eras=latest_eras,
+        topics=item_topics(ratings, seed),
     )
 
 
-def latest(ratings: Ratings, share: float) -> Flags:
-    """The given share of the dated ratings, from the newest back."""
-    days = ratings.days[np.isfinite(ratings.days)]
-    return ratings.days > (np.quantile(days, 1 - share) if len(days) else np.inf)
+def _eras(ratings: Ratings) -> tuple[Floats, Floats, Integers]:
+    """Eras hold equally many ratings. A user without dated ones belongs to the present."""
+    dated = np.isfinite(ratings.days)
+    days, users, items = ratings.days[dated], ratings.users[dated], ratings.items[dated]
+    eras = np.searchsorted(np.sort(days), days) * _ERAS // max(len(days), 1)
+    user_rows, item_rows = ratings.index.shape
+    blur = np.exp(-np.abs(np.subtract.outer(range(_ERAS), range(_ERAS))) / _ERA_BLUR)
+    counts = tally(items, eras, (item_rows, _ERAS)) @ (blur / blur.sum(axis=0)).astype(np.float32)
+    vogue = (counts + 1) / (counts.mean(axis=1, keepdims=True) + 1)
 
-
-def _momentum(ratings: Ratings, popularity: Floats) -> Floats:
-    recent = ratings.items[latest(ratings, _RECENT_SHARE)]
-    counts = np.bincount(recent, minlength=len(popularity))
-    momentum: Floats = ((counts + 1) / (popularity * len(recent) + 1)).astype(np.float32)
-    return momentum
+    user_eras = tally(users, eras, (user_rows, _ERAS)).toarray()
+    user_eras[-1] = 0
+    user_eras[~user_eras.any(axis=1), -1] = 1
+    latest = _ERAS - 1 - (user_eras[:, ::-1] > 0).argmax(axis=1)
+    return vogue, user_eras / user_eras.sum(axis=1, keepdims=True), latest.astype(np.int8)

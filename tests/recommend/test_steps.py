@@ -61,7 +61,8 @@ def run_steps(run_step):
 
 
 def first(count):
-    return f"DELETE FROM reviews WHERE rowid % 5000 NOT IN (SELECT range * 37 % 5000 FROM range({count}))"
+    kept = f"SELECT review_id FROM reviews ORDER BY split_group LIMIT {count}"
+    return f"DELETE FROM reviews WHERE review_id NOT IN ({kept})"
 
 
 @pytest.mark.parametrize(
@@ -132,8 +133,8 @@ def test_a_linked_portals_reviews_count_towards_the_profile(inputs, run_steps, t
         f"INSERT INTO entities VALUES ('other', 'twin', '{item}')",
         "INSERT INTO vocabulary BY NAME SELECT 'aspect' AS kind, 'kelp' AS aspect, 'food' AS "
         "category, true AS user_controls, true AS management_controls",
-        "INSERT INTO reviews BY NAME SELECT 'other' AS portal, 'r' || range AS review_id, 'twin' AS "
-        "item_id, 5 AS rating, 'Fine kelp.' AS text, range AS split_group FROM range(9)",
+        "INSERT INTO reviews BY NAME SELECT 'other' AS portal, 'r' || range AS review_id, "
+        "'twin' AS item_id, 5 AS rating, 'Fine kelp.' AS text FROM range(9)",
         "INSERT INTO mentions BY NAME SELECT portal, review_id, 'aspect' AS kind, 'kelp' AS term, "
         "'kelp' AS aspect, 'positive' AS polarity, 0 AS sentence_start, 10 AS sentence_end "
         "FROM reviews WHERE portal = 'other'",

@@ -1,0 +1,1 @@
+"""The recommenders against Surprise and Cornac, their fitting speed, and a market of 5M ratings."""
