@@ -132,7 +132,7 @@ ATTRIBUTE_WORTH = Table(
         Column("attribute", "VARCHAR", "The attribute."),
         Column("coverage", "DOUBLE", "Share of the rated items that get it.", between=_SHARE),
         *_GAIN,
-        Column("worth_acquiring", "BOOLEAN", "The gain is significant after Holm's correction."),
+        Column("worth_acquiring", "BOOLEAN", "It gains 0.1% or more, at Holm-corrected p < 0.05."),
     ),
     key=("recommender", "attribute"),
 )
@@ -151,6 +151,7 @@ TAGGER_RULES = Table(
         Column("selection", "VARCHAR", "How it was chosen.", one_of=("default", "published")),
         Column("rank", "INTEGER", "Its place in the list, most precise first.", between=(1, None)),
         Column("condition", "VARCHAR", "The token's tag, then any relation to another token."),
+        Column("description", "VARCHAR", "The same in plain words."),
         Column("marks", "BOOLEAN", "True if it marks the token; false for an exception."),
         Column("precision", "DOUBLE", "How often the tagger agrees, in training.", between=_SHARE),
         Column("tokens_decided", "BIGINT", "Tokens that it decides there.", between=_COUNT),

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from reviews_dag.studies.regression.coefficients import Estimate
 
 
@@ -11,8 +13,13 @@ def p_text(p_value: float | None) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
 
 
+def number_text(value: float) -> str:
+    """Two significant digits, with a sign and without an exponent."""
+    return np.format_float_positional(value, 2, fractional=False, trim="-", sign=True)
+
+
 def estimate_text(estimate: Estimate) -> str:
-    return f"{estimate.estimate:+.2g}, {p_text(estimate.p_value)}"
+    return f"{number_text(estimate.estimate)}, {p_text(estimate.p_value)}"
 
 
 def listing(parts: Sequence[str]) -> str:

@@ -1,11 +1,13 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from reviews_dag.language_tools.locations import find_parser, find_wordnet
 from reviews_dag.language_tools.parser import load_parser
 from reviews_dag.studies.rules.blocks import parse, split_words
-from reviews_dag.studies.rules.patterns import MIN_SUPPORT, Patterns
+from reviews_dag.studies.rules.patterns import MIN_SUPPORT, Condition, Patterns
+from reviews_dag.studies.rules.phrasing import in_words
 from reviews_dag.studies.rules.reconstruct import reconstruct, tokens_in_spans
 from reviews_dag.studies.rules.selection import f1_score, select_as_published
 
@@ -147,3 +149,19 @@ def test_all_six_building_blocks(unavailable):
         "[any] has coref:mention [pos=PRP]",
         "[synset=waiter.n.01] is 2 before [pos=JJ]",
     } <= {str(patterns.condition(key)) for key in keys}
+
+
+@pytest.mark.parametrize(
+    ("condition", "words"),
+    [
+        (("pos=NNS", "is 1 after", "word=the"), "a plural noun right after “the”"),
+        (("pos=NN", "has dep:amod", None), "a singular noun with any word as describing adjective"),
+        (
+            (None, "is role:theme of", "synset=ice_cream.n.01"),
+            "any word as theme of a word meaning “ice cream”",
+        ),
+        (("word=it", "is coref:mention of", "pos=FW"), "“it” that refers to a word tagged FW"),
+    ],
+)
+def test_conditions_read_as_plain_words(condition, words):
+    assert in_words(Condition(*condition)) == words

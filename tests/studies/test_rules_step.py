@@ -54,7 +54,7 @@ def test_all_set_ups_are_mined_for_both_targets(run_step, inputs, unavailable):
     build = run_step(RULES, inputs, MARKET)
     assert len(fidelities(build)) == 16
     assert fidelities(build)["rules_aspect_l2_blocks_default"] > 0.7
-    assert "600 sentences" in build.findings[0]
+    assert "600 sentences" in build.findings[1]
     assert not any("setup" in note for note in build.notes)
 
 

@@ -85,7 +85,7 @@ def test_the_step_samples_stars_equally_and_finds_that_aspects_drive_them(run_st
     shares = build.db.sql("FROM star_perspectives ORDER BY share DESC").df()
     assert shares["perspective"][0] == "item aspects"
     assert len(shares.set_index("perspective")["variables"]["item characteristics"]) == 5
-    assert f"{rarest:,} reviews for each star" in build.findings[0]
+    assert f"{rarest:,} reviews for each star" in build.findings[1]
     backwards = run_step(STARS, {name: table[::-1] for name, table in inputs.items()})
     assert (
         backwards.db.table("stars_estimates").fetchall()

@@ -10,6 +10,8 @@ from reviews_dag.studies.regression.coefficients import Estimate, survives_holm
 from reviews_dag.studies.regression.likelihood import Floats
 
 ALL_USERS = "all"
+# Any change of attributes shifts a fit a little, and a large test set makes even that significant.
+_LEAST_GAIN = 0.001
 THIRDS = ("least active third", "middle third", "most active third")
 
 
@@ -26,6 +28,11 @@ class Comparison:
     def rmse_gain(self) -> float:
         """The fall in RMSE, as a share of the other model's."""
         return self._relative(self.rmse_before - self.measures["rmse"])
+
+    @property
+    def direction(self) -> int:
+        """1 if RMSE is clearly lower, -1 if it is clearly higher, and otherwise 0."""
+        return self.tests["rmse"].direction if abs(self.rmse_gain) >= _LEAST_GAIN else 0
 
     @property
     def rmse_gain_interval(self) -> tuple[float | None, float | None]:
@@ -66,9 +73,8 @@ def compare_by_activity(test: pd.DataFrame, before: Floats, after: Floats) -> di
 def worth_acquiring(by_attribute: dict[str, Comparison]) -> dict[str, bool]:
     """The attributes, best first, each with whether its gain survives Holm's correction."""
     ranked = sorted(by_attribute, key=lambda name: -by_attribute[name].rmse_gain)
-    tests = [by_attribute[name].tests["rmse"] for name in ranked]
-    survivors = survives_holm([test.p_value for test in tests])
+    survivors = survives_holm([by_attribute[name].tests["rmse"].p_value for name in ranked])
     return {
-        name: survives and test.estimate > 0
-        for name, test, survives in zip(ranked, tests, survivors, strict=True)
+        name: survives and by_attribute[name].direction > 0
+        for name, survives in zip(ranked, survivors, strict=True)
     }

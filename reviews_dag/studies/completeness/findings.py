@@ -23,6 +23,19 @@ _CONTRASTS = (
 )
 
 
+def headline(default: Comparison) -> str:
+    """Effect 1 for the default recommender, without technical terms."""
+    size = abs(default.rmse_gain)
+    return (
+        "Knowing more about the items "
+        + {
+            1: f"cuts the error of predicted ratings by {size:.1%}.",
+            0: "does not clearly improve the predicted ratings.",
+            -1: f"raises the error of predicted ratings by {size:.1%}.",
+        }[default.direction]
+    )
+
+
 def overall(extended: Mapping[str, Comparison], biases: Comparison) -> str:
     """Effect 1, beside the error that needs no attributes at all."""
     clauses = [
@@ -66,14 +79,16 @@ def moderators(recommender: str, interactions: Mapping[str, Estimate]) -> str:
     """Which of H2a to H5b hold for RMSE, after a correction for their number."""
     survivors = survives_holm([estimate.p_value for estimate in interactions.values()])
     clauses = [
-        f"{'adding' if name[-1] == 'a' else 'imputing'} gains "
+        f"{'adding' if name[-1] == 'a' else 'imputing'} helps "
         f"{'more' if estimate.estimate > 0 else 'less'} for {_MODERATORS[name[:-1]]} "
         f"({name}, {p_text(estimate.p_value)})"
         for (name, estimate), survives in zip(interactions.items(), survivors, strict=True)
         if survives
     ]
-    opening = f"For {RECOMMENDERS[recommender]}, of {len(interactions)} tests of who gains most,"
-    return f"{opening} {listing(clauses) or 'none shows a clear difference'}."
+    opening = (
+        f"For {RECOMMENDERS[recommender]}, of {len(interactions)} tests of where it helps most:"
+    )
+    return f"{opening} {'; '.join(clauses) or 'none shows a clear difference'}."
 
 
 def ranking(by_attribute: Mapping[str, Comparison], worth: Mapping[str, bool]) -> str:
@@ -100,7 +115,7 @@ def gain_chart(title: str, label: str, found: Mapping[str, Mapping[str, Comparis
         kind="dot",
         reference=0,
         x_label=label,
-        y_label="Fall in RMSE",
+        y_label="Fall in prediction error (RMSE)",
         percent=True,
         points=points,
         caption="Against the portal's own attributes, with 95% intervals.",
@@ -113,4 +128,4 @@ def _change(comparison: Comparison) -> str:
         1: f"lowers RMSE by {size:.1%}",
         0: "does not clearly change RMSE",
         -1: f"raises RMSE by {size:.1%}",
-    }[comparison.tests["rmse"].direction]
+    }[comparison.direction]

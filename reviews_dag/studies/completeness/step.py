@@ -93,9 +93,10 @@ def _effects(build: Build, trial: Trial, sets: AttributeSets) -> None:
         [{**dict(zip(key, names, strict=True)), **one.row()} for names, one in rows.items()],
     )
     extended = {recommender: found[EXTENDED] for recommender, found in by_set.items()}
+    build.finding(findings.headline(extended["default"]))
     build.finding(findings.overall(extended, biases))
     for recommender, comparison in extended.items():
-        if comparison.tests["rmse"].direction > 0:
+        if comparison.direction > 0:
             build.finding(findings.variants(recommender, by_set[recommender], thirds[recommender]))
     build.chart(findings.gain_chart("What each set of attributes gains", "Attributes", by_set))
     build.chart(findings.gain_chart("Which users gain from complete attributes", "Users", thirds))
@@ -137,12 +138,14 @@ def _hypotheses(build: Build, trial: Trial, sets: AttributeSets) -> None:
 
 def _rank_attributes(build: Build, trial: Trial, sets: AttributeSets, items: int) -> None:
     gained = items_per_attribute(sets.linked)
-    tried = gained.index[: build.market.studies.ranked_attributes]
+    tried = gained[gained >= MIN_COMPLETED_ITEMS].index[: build.market.studies.ranked_attributes]
     if len(tried) < len(gained):
         build.note(
-            f"Of {len(gained)} added attributes, the {len(tried)} fullest are ranked; "
-            "`studies.ranked_attributes` sets how many."
+            f"Of {len(gained)} added attributes, the {len(tried)} fullest are ranked. Each must "
+            f"reach {MIN_COMPLETED_ITEMS} rated items; `studies.ranked_attributes` sets how many."
         )
+    if tried.empty:
+        return
     ranked = {}
     for recommender in RECOMMENDERS:
         before = trial.tallies(recommender, sets.by_name[BASE])

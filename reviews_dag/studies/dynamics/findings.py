@@ -6,7 +6,7 @@ from reviews_dag.studies.dynamics.initial_slopes import FIRST_RATINGS, ShuffleTe
 from reviews_dag.studies.regression.coefficients import Estimate, survives_holm
 from reviews_dag.studies.regression.linear import TwoLines
 from reviews_dag.studies.regression.ordered import OrderedFit
-from reviews_dag.studies.wording import estimate_text, listing, p_text
+from reviews_dag.studies.wording import estimate_text, listing, number_text, p_text
 
 _MOVES = {-1: "fall", 0: "show no clear trend", 1: "rise"}
 _PERIODS = {
@@ -15,6 +15,20 @@ _PERIODS = {
 }
 _ALONG = {"order": "as reviews accumulate", "time": "as the item ages"}
 _UNITS = {"order": "review", "time": "day"}
+
+
+def headline(fits: Mapping[str, OrderedFit]) -> str:
+    """The short and the long term, without figures."""
+    clauses = []
+    for model, period in (("stm", "early on"), ("ltm", "in the long run")):
+        if model in fits:
+            moves = [
+                f"{_MOVES[direction]} {along}"
+                for term, along in _ALONG.items()
+                if (direction := _clustered(fits[model], term).direction)
+            ]
+            clauses.append(f"{period}, an item's ratings {listing(moves) or 'show no clear drift'}")
+    return f"{'; '.join(clauses).capitalize()}."
 
 
 def trend(model: str, fit: OrderedFit) -> str:
@@ -52,10 +66,11 @@ def curvature(linear: OrderedFit, quadratic: OrderedFit, variants: Mapping[str, 
 def u_shape(position: str, pooled: TwoLines, within: TwoLines | None) -> str:
     """The two-lines test, and whether it survives comparing each item only with itself."""
     unit = _UNITS[position]
-    low, high = (estimate_text(pooled.coefficients[side]) for side in ("slope_low", "slope_high"))
+    slopes = (pooled.coefficients[side] for side in ("slope_low", "slope_high"))
+    low, high = (f"{number_text(slope.estimate)} ({p_text(slope.p_value)})" for slope in slopes)
     sentence = (
-        f"The two-lines test finds {_shape(pooled)} {_ALONG[position]}: stars per {unit} before "
-        f"{unit} {pooled.breakpoint:,.0f} ({low}) and after it ({high})."
+        f"The two-lines test finds {_shape(pooled)} {_ALONG[position]}: the slope in stars per "
+        f"{unit} is {low} up to {unit} {pooled.breakpoint:,.0f}, and {high} after it."
     )
     if within is None or not (pooled.shape or within.shape):
         return sentence
@@ -93,9 +108,9 @@ def aspect_trends(fits: Mapping[str, OrderedFit]) -> str:
         for (category, along, estimate), survives in zip(trends, survivors, strict=True)
         if survives
     ]
-    opening = f"Of {len(fits)} aspects tested for long-term trends, with Holm's correction,"
+    opening = f"In {len(trends)} tests of long-term trends in aspects, with Holm's correction,"
     if not clauses:
-        return f"{opening} none has a clear one."
+        return f"{opening} none is clear."
     return f"{opening} sentiment on {listing(clauses)}."
 
 

@@ -12,6 +12,7 @@ from reviews_dag.studies.regression.ordered import OrderedFit, fit_ordered
 from reviews_dag.studies.results import Results
 
 MIN_ROWS = 200
+TOO_FEW = f"fewer than {MIN_ROWS} reviews qualify"
 POSITIONS = ("time", "order")
 SIZE_LIMITS = (200, 400, 600)
 
@@ -98,7 +99,10 @@ def within_items(sample: Sample) -> Sample:
 
 
 def fit_robustness(results: Results, sample: Sample) -> dict[str, OrderedFit]:
-    """The paper's other windows, item sizes, link and degrees; gives each variant of `qltm`."""
+    """The paper's other windows, item sizes, link and degrees.
+
+    Gives the variants of `qltm`, without those whose limits leave its rows as they are.
+    """
     runs = {"_probit": fit_models(results, sample.variant("_probit"), link="probit")}
     for degree in (3, 4):
         variant = sample.variant(f"_degree{degree}")
@@ -107,7 +111,9 @@ def fit_robustness(results: Results, sample: Sample) -> dict[str, OrderedFit]:
     variants += [(variant, LONG_TERM) for variant in smaller_items(sample)]
     for variant, window in variants:
         models = {"ltm": (window, 1), "qltm": (window, 2)}
-        runs[variant.suffix] = fit_models(results, variant, models)
+        fits = fit_models(results, variant, models)
+        if len(window.of(variant.rows)) != len(LONG_TERM.of(sample.rows)):
+            runs[variant.suffix] = fits
         fit_two_lines(results, variant, window)
     return {name: fits["qltm"] for name, fits in runs.items() if "qltm" in fits}
 
@@ -120,7 +126,7 @@ def smaller_items(sample: Sample) -> list[Sample]:
 
 def _enough(rows: pd.DataFrame) -> pd.DataFrame:
     if len(rows) < MIN_ROWS:
-        raise NotEstimableError(f"fewer than {MIN_ROWS} reviews qualify")
+        raise NotEstimableError(TOO_FEW)
     return rows
 
 

@@ -7,6 +7,10 @@ from reviews_dag.charts import Chart, Point
 from reviews_dag.studies.dynamics.initial_slopes import InitialSlopes
 
 _AXES = {"time": "Days since the item's first review", "order": "Position among the item's reviews"}
+_QUESTIONS = {
+    "time": "Do ratings change as an item ages?",
+    "order": "Do ratings change as reviews pile up?",
+}
 _BINS = 30
 _ROWS_PER_BIN = 50
 _MAX_GROUP = 500
@@ -20,11 +24,12 @@ def rating_curve(rows: pd.DataFrame, position: str) -> Chart:
         *(Point(x=row.last, y=row.so_far, series="Cumulative mean") for row in bins.itertuples()),
     ]
     return Chart(
-        title=f"Mean rating by {position}",
+        title=_QUESTIONS[position],
         kind="line",
         x_label=_AXES[position],
         y_label="Stars",
         points=points,
+        as_dots=("Mean",),
         caption=f"{len(rows):,} reviews in bins of equal size. Later bins hold only the items "
         "that got that far.",
     )
@@ -39,7 +44,7 @@ def slope_curve(found: InitialSlopes) -> Chart:
     }
     bins = int(np.clip(len(found.slopes) // 8, 3, 15))
     return Chart(
-        title="Long-term rating by initial slope",
+        title="Does a steep start matter for the long-term rating?",
         kind="line",
         x_label="Slope of the first 20 ratings, stars a review",
         y_label="Long-term mean stars",

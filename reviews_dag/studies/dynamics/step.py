@@ -14,7 +14,7 @@ from reviews_dag.studies.dynamics.initial_slopes import (
     fit_initial_slopes,
     initial_slopes,
 )
-from reviews_dag.studies.dynamics.models import LONG_TERM, MIN_ROWS, Sample
+from reviews_dag.studies.dynamics.models import LONG_TERM, MIN_ROWS, TOO_FEW, Sample
 from reviews_dag.studies.dynamics.sequence import (
     create_sequence,
     first_items,
@@ -82,15 +82,16 @@ def _qualifying(build: Build, rows: pd.DataFrame) -> Sample:
 
 def _time_and_order(build: Build, results: Results, sample: Sample, drawn: Sample) -> list[str]:
     fits = models.fit_models(results, sample)
-    detail = listing([f"{model}: {reason}" for model, reason in results.failures.items()])
+    faults = [f"{model}: {why}" for model, why in results.failures.items() if why != TOO_FEW]
     check = tables.MODELS_ESTIMATED.name
-    build.verdict(tables.DYNAMICS_ESTIMATES, check, not results.failures, detail)
+    build.verdict(tables.DYNAMICS_ESTIMATES, check, not faults, listing(faults))
     models.fit_two_lines(results, sample, clustered=False)
     pooled = models.fit_two_lines(results, sample)
     within = models.fit_two_lines(results, models.within_items(sample))
     variants = models.fit_robustness(results, drawn)
 
-    sentences = [findings.trend(name, fits[name]) for name in ("stm", "ltm") if name in fits]
+    sentences = [findings.headline(fits)] if "ltm" in fits else []
+    sentences += [findings.trend(name, fits[name]) for name in ("stm", "ltm") if name in fits]
     if "ltm" in fits and "qltm" in fits:
         sentences.append(findings.curvature(fits["ltm"], fits["qltm"], variants))
     for position in ("order", "time"):

@@ -69,12 +69,12 @@ class OrderedFit:
     @property
     def nagelkerke_r2(self) -> float:
         """Nagelkerke's pseudo R-squared."""
-        return _nagelkerke(self.log_likelihood, self.null_log_likelihood, self.rows)
+        return nagelkerke(self.log_likelihood, self.null_log_likelihood, self.rows)
 
     def nagelkerke_r2_by_level(self) -> dict[int, float]:
         """The same measure, from the same fit, on the rows of each level."""
         return {
-            int(level): _nagelkerke(fitted, count * np.log(count / self.rows), count)
+            int(level): nagelkerke(fitted, count * np.log(count / self.rows), count)
             for level, count, fitted in zip(
                 self.levels, self.level_counts, self.level_log_likelihoods, strict=True
             )
@@ -132,7 +132,8 @@ def fit_ordered(
     return OrderedFit(plain, clustered, levels, counts, likelihood.by_level(solution), constrained)
 
 
-def _nagelkerke(fitted: float, null: float, rows: int) -> float:
+def nagelkerke(fitted: float, null: float, rows: int) -> float:
+    """The pseudo R-squared of a log-likelihood, against that of thresholds alone."""
     return float(np.expm1(2 * (null - fitted) / rows) / np.expm1(2 * null / rows))
 
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 from reviews_dag.aspects.extraction import Extraction
 from reviews_dag.studies.rules.blocks import WORD
-from reviews_dag.studies.rules.sensitive_words import CONTROL, SWAPS, swap_words
+from reviews_dag.studies.rules.sensitive_words import CONTROL, SWAPS, holds_any, swap_words
 
 Words = tuple[int, ...]
 
@@ -50,8 +50,9 @@ def audit_swaps(
     """
     results: dict[str, SwapResult] = {}
     for name in sorted(SWAPS, key=lambda name: name != CONTROL):
-        pairs = ((sentence, swap_words(sentence, SWAPS[name])) for sentence in sentences)
-        chosen = list(islice((pair for pair in pairs if pair[0] != pair[1]), limit))
+        swaps = SWAPS[name]
+        holding = islice((text for text in sentences if holds_any(text, swaps)), limit)
+        chosen = [(text, swap_words(text, swaps)) for text in holding]
         if chosen:
             before, after = (_read(texts, extract(texts)) for texts in zip(*chosen, strict=True))
             results[name] = _compare(name, chosen, before, after, results.get(CONTROL))

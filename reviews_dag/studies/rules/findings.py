@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reviews_dag.charts import Chart, Point
 from reviews_dag.studies.regression.coefficients import survives_holm
 from reviews_dag.studies.rules.audit import SwapResult
+from reviews_dag.studies.rules.phrasing import in_words
 from reviews_dag.studies.rules.reconstruct import Reconstruction
 from reviews_dag.studies.rules.sensitive_words import CONTROL, sensitive_topic
 from reviews_dag.studies.wording import listing, p_text
@@ -15,14 +16,25 @@ _SETUPS = {
     "L1 words": "single words",
     "L2 words": "words in context",
     "L1 blocks": "parts of speech and word senses",
-    "L2 blocks": "those in context",
+    "L2 blocks": "such tags in context",
 }
+
+
+def headline(found: Sequence[Reconstruction]) -> str:
+    """The best rules for the first target, without technical terms."""
+    best = max(
+        (one for one in found if one.target == found[0].target), key=lambda one: one.fidelity
+    )
+    return (
+        f"{len(best.rules):,} simple rules find {best.recall:.0%} of the words that the tagger "
+        f"reads as {best.target}s, and it agrees with {best.precision:.0%} of their picks."
+    )
 
 
 def fidelity(target: str, found: Sequence[Reconstruction], sentences: int) -> str:
     """How closely each set-up of the default selection follows the tagger, and its main rules."""
     scores = [
-        f"{one.fidelity:.0%} with {len(one.rules):,} rules on {_SETUPS[one.setup]}" for one in found
+        f"{one.fidelity:.0%} from {_SETUPS[one.setup]} ({len(one.rules):,} rules)" for one in found
     ]
     sentence = (
         f"Rules learned from a sample of {sentences:,} sentences reproduce the tagger's {target} "
@@ -30,8 +42,12 @@ def fidelity(target: str, found: Sequence[Reconstruction], sentences: int) -> st
     )
     marking = [rule for rule in found[-1].rules if rule.marks]
     busiest = sorted(marking, key=lambda rule: -rule.tokens_decided)[:_RULES_SHOWN]
-    shown = [f"“{rule.condition}” (right {rule.precision:.0%} of the time)" for rule in busiest]
-    return f"{sentence} The busiest of the last kind: {listing(shown)}." if shown else sentence
+    shown = [f"{in_words(rule.condition)} ({rule.precision:.0%} right)" for rule in busiest]
+    return (
+        f"{sentence} The busiest rules of that last kind mark {listing(shown)}."
+        if shown
+        else sentence
+    )
 
 
 def sensitive_rules(found: Sequence[Reconstruction]) -> str:
@@ -41,7 +57,7 @@ def sensitive_rules(found: Sequence[Reconstruction]) -> str:
     if not named:
         return f"None of the {len(rules):,} rules names a gender, an origin or a religion."
     named.sort(key=lambda rule: -rule.tokens_decided)
-    shown = list(dict.fromkeys(f"“{rule.condition}”" for rule in named))[:_RULES_SHOWN]
+    shown = list(dict.fromkeys(in_words(rule.condition) for rule in named))[:_RULES_SHOWN]
     return (
         f"Words for gender, origin or religion occur in {len(named):,} of the {len(rules):,} "
         f"rules, such as {listing(shown)}. That alone is no bias: a waiter or a cuisine is an "
@@ -84,7 +100,7 @@ def fidelity_chart(found: Sequence[Reconstruction]) -> Chart:
         title="How closely rules follow the tagger",
         kind="bar",
         x_label="Target and set-up",
-        y_label="F1 on held-out sentences",
+        y_label="Agreement on unseen sentences (F1)",
         percent=True,
         points=[
             Point(x=f"{one.target}, {one.setup}", y=one.fidelity, series=one.selection)

@@ -63,6 +63,11 @@ _AFTER_OBJECT = re.compile(
 )
 
 
+def holds_any(sentence: str, swaps: Mapping[str, str]) -> bool:
+    """Whether `swap_words` would change the sentence."""
+    return not swaps.keys().isdisjoint(_LETTERS.findall(sentence.lower()))
+
+
 def swap_words(sentence: str, swaps: Mapping[str, str]) -> str:
     """Exchange whole words and keep their case. The number of words stays the same."""
 

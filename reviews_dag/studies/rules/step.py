@@ -16,6 +16,7 @@ from reviews_dag.studies.results import Results
 from reviews_dag.studies.rules import findings
 from reviews_dag.studies.rules.audit import audit_swaps
 from reviews_dag.studies.rules.blocks import Blocks, parse, split_words
+from reviews_dag.studies.rules.phrasing import in_words
 from reviews_dag.studies.rules.reconstruct import Reconstruction, reconstruct
 from reviews_dag.studies.rules.sample import draw_sentences, marked_tokens
 from reviews_dag.studies.rules.sensitive_words import sensitive_topic
@@ -69,6 +70,7 @@ def _reconstruct(build: Build, sentences: list[str]) -> None:
     build.write(tables.TAGGER_RULES, _rule_rows(found, blocks.tokens, sentences))
 
     defaults = [one for one in found if one.selection == "default"]
+    build.finding(findings.headline(defaults))
     for target in targets:
         of_target = [one for one in defaults if one.target == target]
         build.finding(findings.fidelity(target, of_target, len(sentences)))
@@ -109,6 +111,7 @@ def _rule_rows(
             "selection": one.selection,
             "rank": rank,
             "condition": str(rule.condition),
+            "description": in_words(rule.condition),
             "marks": rule.marks,
             "precision": rule.precision,
             "tokens_decided": rule.tokens_decided,

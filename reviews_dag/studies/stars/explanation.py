@@ -10,10 +10,9 @@ from scipy import stats
 from reviews_dag.studies.regression.coefficients import SIGNIFICANCE, Coefficients
 from reviews_dag.studies.regression.errors import NotEstimableError
 from reviews_dag.studies.regression.likelihood import Floats
-from reviews_dag.studies.regression.ordered import OrderedFit, fit_ordered
+from reviews_dag.studies.regression.ordered import OrderedFit, fit_ordered, nagelkerke
 
 MIN_OCCURRENCES = 30
-_STRONG_BIC_EVIDENCE = 10
 
 
 @dataclass(frozen=True)
@@ -31,9 +30,8 @@ class Perspective:
 
     @property
     def matters(self) -> bool:
-        """Whether BIC, the likelihood ratio and the clustered test, if there is one, all say so."""
-        p_value = max(self.p_value, self.clustered_p_value or 0)
-        return self.bic_gain > _STRONG_BIC_EVIDENCE and p_value < SIGNIFICANCE
+        """Whether the likelihood ratio and the clustered test, if there is one, both say so."""
+        return max(self.p_value, self.clustered_p_value or 0) < SIGNIFICANCE
 
 
 @dataclass(frozen=True)
@@ -47,6 +45,13 @@ class Explanation:
     variance_inflation: dict[str, float]
     left_out: dict[str, str]
 
+    @property
+    def chance_r2(self) -> float:
+        """What as many random variables would explain: each slope adds 1/2 to the likelihood."""
+        fit = self.fit
+        slopes = len(self.variance_inflation) * (len(fit.levels) - 1)
+        return nagelkerke(fit.null_log_likelihood + slopes / 2, fit.null_log_likelihood, fit.rows)
+
 
 def explain_stars(
     stars: ArrayLike, perspectives: Mapping[str, Mapping[str, Floats]], items: ArrayLike
@@ -56,7 +61,7 @@ def explain_stars(
     for group in perspectives.values():
         for name, values in group.items():
             if np.count_nonzero(values != np.median(values)) < MIN_OCCURRENCES:
-                left_out[name] = f"it varies in fewer than {MIN_OCCURRENCES} reviews"
+                left_out[name] = f"fewer than {MIN_OCCURRENCES} reviews differ from the rest"
             else:
                 variables[name] = (values - values.mean()) / values.std()
     fit = _fit_what_can_be(stars, variables, items, left_out)

@@ -15,7 +15,14 @@ from reviews_dag.studies.wording import listing
 
 MIN_REVIEWS_PER_STAR = 100
 _MAX_INFLATION = 10
+_STRONG_BIC_EVIDENCE = 10
 _STRONGEST_SHOWN = 4
+_PLAIN = {
+    "item aspects": "what a review says about the item",
+    "user contexts": "the circumstances it describes",
+    "personality traits": "the writer's style",
+    "item characteristics": "facts about the item",
+}
 
 
 def study_stars(build: Build) -> None:
@@ -77,16 +84,25 @@ def _conclude(build: Build, explanation: Explanation, per_star: int) -> None:
     if not any(one.matters for one in perspectives):
         build.finding(f"{sample}, no group of variables clearly explains the stars.")
         return
+    leading, *others = (one for one in perspectives if one.matters)
+    rest = f", and less through {listing([_PLAIN[one.perspective] for one in others])}"
+    build.finding(
+        f"About {fit.nagelkerke_r2:.0%} of the differences in stars can be explained, most of all "
+        f"through {_PLAIN[leading.perspective]}{rest if others else ''}."
+    )
     shares = listing([f"{100 * one.share:.1f} from {one.perspective}" for one in perspectives])
     build.finding(
-        f"{sample}, the model explains {fit.nagelkerke_r2:.1%} of the stars (Nagelkerke R²). "
-        f"Of these points, {shares}."
+        f"{sample}, the model explains {fit.nagelkerke_r2:.1%} of the stars (Nagelkerke R²; as "
+        f"many random variables would give {explanation.chance_r2:.1%}). The points divide into "
+        f"{shares}."
     )
+    passing = [one.perspective for one in perspectives if one.matters]
     weak = [one.perspective for one in perspectives if not one.matters]
+    by_bic = [one.perspective for one in perspectives if one.bic_gain > _STRONG_BIC_EVIDENCE]
     build.finding(
-        f"{listing([one.perspective for one in perspectives if one.matters]).capitalize()} pass "
-        "the tests by BIC, by likelihood ratio and with errors clustered by item"
-        + (f"; {listing(weak)} do not, so their share may be chance." if weak else ".")
+        f"{listing(passing).capitalize()} pass the likelihood-ratio test and one with errors "
+        f"clustered by item{f'; the share of {listing(weak)} may be chance' if weak else ''}. "
+        f"BIC, which charges for every coefficient, supports {listing(by_bic) or 'none of them'}."
     )
     by_star = fit.nagelkerke_r2_by_level()
     best, worst = (pick(by_star, key=by_star.__getitem__) for pick in (max, min))
@@ -109,12 +125,10 @@ def _conclude(build: Build, explanation: Explanation, per_star: int) -> None:
 def _qualify(build: Build, explanation: Explanation, wanted: list[str]) -> None:
     fitted = [one.perspective for one in explanation.perspectives]
     if absent := [name for name in wanted if name not in fitted]:
-        build.note(
-            f"The model lacks {listing(absent)}: none varies enough here. A characteristic must "
-            f"hold for over {variables.MIN_ITEM_SHARE:.0%} of the items, and not for nearly all."
-        )
-    for name, reason in explanation.left_out.items():
-        build.note(f"Left out {_label(name)}: {reason}.")
+        build.note(f"The model lacks {listing(absent)}: none is common enough, and varies, here.")
+    for reason in dict.fromkeys(explanation.left_out.values()):
+        names = [_label(name) for name, why in explanation.left_out.items() if why == reason]
+        build.note(f"Left out {listing(names)}: {reason}.")
     if explanation.fit.constrained:
         build.note(
             "The steps' curves would have crossed for some reviews, giving negative probabilities, "
@@ -135,10 +149,10 @@ def _plot(build: Build, explanation: Explanation) -> None:
             title="What explains the stars",
             kind="bar",
             x_label="Perspective",
-            y_label="Share of Nagelkerke R²",
+            y_label="Share of the differences in stars explained",
             percent=True,
             points=[Point(x=one.perspective, y=one.share) for one in explanation.perspectives],
-            caption="What the model loses without each perspective, scaled to sum to the total.",
+            caption="The Nagelkerke R² lost without each perspective, scaled to sum to the total.",
         )
     )
     by_star = explanation.fit.nagelkerke_r2_by_level()
@@ -147,7 +161,7 @@ def _plot(build: Build, explanation: Explanation) -> None:
             title="How well each star is explained",
             kind="bar",
             x_label="Reviews",
-            y_label="Nagelkerke R²",
+            y_label="Share explained (Nagelkerke R²)",
             percent=True,
             points=[Point(x=f"{star}-star", y=r2) for star, r2 in by_star.items()],
         )
@@ -163,9 +177,10 @@ def _plot(build: Build, explanation: Explanation) -> None:
             kind="dot",
             reference=0,
             x_label="Variable",
-            y_label="Probit units per standard deviation",
+            y_label="Link with the stars (right is more stars)",
             points=points,
-            caption="The mean over the four steps between stars, with 95% intervals.",
+            caption="Probit units per standard deviation: the mean over the four steps between "
+            "stars, with 95% intervals.",
         )
     )
 

@@ -12,7 +12,7 @@ from reviews_dag.studies.stars.personality import PersonalityModel
 Variables = dict[str, Floats]
 
 CHARACTERISTICS = 5
-MIN_ITEM_SHARE = 0.1
+_MIN_ITEM_SHARE = 0.1
 _CANDIDATE_CHARACTERISTICS = 200
 
 
@@ -81,7 +81,7 @@ def characteristics(db: duckdb.DuckDBPyConnection, item_ids: pd.Series) -> Varia
             SELECT name FROM held GROUP BY name HAVING least(count(*), $1 - count(*)) > $2 * $1
             ORDER BY abs(count(*) - $1 / 2), name LIMIT $3
         )""",
-        [len(items), MIN_ITEM_SHARE, _CANDIDATE_CHARACTERISTICS],
+        [len(items), _MIN_ITEM_SHARE, _CANDIDATE_CHARACTERISTICS],
     ).df()
     if held.empty:
         return {}
