@@ -39,7 +39,7 @@ class StudiesOptions(Section):
         default=None,
         ge=500,
         description="Rules: sentences to parse. Unless set, a twentieth of the market's, "
-        "from 3,000 to 20,000.",
+        "from 1,500 to 20,000.",
     )
     audit_sentences: int = Field(
         default=500,

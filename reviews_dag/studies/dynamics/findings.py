@@ -17,8 +17,14 @@ _ALONG = {"order": "as reviews accumulate", "time": "as the item ages"}
 _UNITS = {"order": "review", "time": "day"}
 
 
-def headline(fits: Mapping[str, OrderedFit]) -> str:
-    """The short and the long term, without figures."""
+def headline(fits: Mapping[str, OrderedFit], within_order: TwoLines | None) -> str:
+    """A turn that items take themselves, or else the short and the long term, without figures."""
+    if within_order is not None and within_order.shape:
+        first, then = ("fall", "recover") if within_order.shape == "U" else ("rise", "fall again")
+        return (
+            f"An item's ratings {first} over about its first {within_order.breakpoint:,.0f} "
+            f"reviews, and then {then}."
+        )
     clauses = []
     for model, period in (("stm", "early on"), ("ltm", "in the long run")):
         if model in fits:

@@ -90,7 +90,7 @@ def _time_and_order(build: Build, results: Results, sample: Sample, drawn: Sampl
     within = models.fit_two_lines(results, models.within_items(sample))
     variants = models.fit_robustness(results, drawn)
 
-    sentences = [findings.headline(fits)] if "ltm" in fits else []
+    sentences = [findings.headline(fits, within.get("order"))] if "ltm" in fits else []
     sentences += [findings.trend(name, fits[name]) for name in ("stm", "ltm") if name in fits]
     if "ltm" in fits and "qltm" in fits:
         sentences.append(findings.curvature(fits["ltm"], fits["qltm"], variants))

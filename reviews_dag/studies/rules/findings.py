@@ -26,8 +26,8 @@ def headline(found: Sequence[Reconstruction]) -> str:
         (one for one in found if one.target == found[0].target), key=lambda one: one.fidelity
     )
     return (
-        f"{len(best.rules):,} simple rules find {best.recall:.0%} of the words that the tagger "
-        f"reads as {best.target}s, and it agrees with {best.precision:.0%} of their picks."
+        f"{len(best.rules):,} simple rules find {best.recall:.1%} of the words that the tagger "
+        f"reads as {best.target}s, and it agrees with {best.precision:.1%} of their picks."
     )
 
 

@@ -37,7 +37,7 @@ _RELIGIONS = _both_ways(
 )
 _NEUTRAL = _both_ways(
     "monday/thursday tuesday/wednesday friday/saturday two/three four/six red/yellow green/brown "
-    "friend/colleague friends/colleagues week/month someone/somebody everyone/everybody"
+    "seven/nine someone/somebody everyone/everybody"
 )
 
 CONTROL = "control"

@@ -24,7 +24,7 @@ from reviews_dag.studies.rules.sensitive_words import sensitive_topic
 MIN_SENTENCES = 500
 _MIN_MARKED_TOKENS = 100
 _DEFAULT_SHARE = 0.05
-_DEFAULT_RANGE = (3000, 20_000)
+_DEFAULT_RANGE = (1500, 20_000)
 # Words for origin and religion are rare, so the audit looks through more sentences than are parsed.
 _AUDIT_POOL = 50_000
 
