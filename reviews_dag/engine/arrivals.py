@@ -8,9 +8,7 @@ from reviews_dag.config import Market
 from reviews_dag.hashing import fingerprint
 from reviews_dag.remote import list_remote
 from reviews_dag.sources import is_remote
-from reviews_dag.standardize.discovery import dump_files
-
-IN_TRANSFER = (".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp")
+from reviews_dag.standardize.discovery import IN_TRANSFER, dump_files
 
 
 class Sighting(BaseModel):

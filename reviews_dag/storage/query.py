@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -33,8 +34,9 @@ def read_only_query(
         if synthetic := [s.market for s in snapshots if s.manifest.synthetic]:
             say(f"Synthetic data: {', '.join(synthetic)}")
         create_market_views(db, [(s.location, s.manifest) for s in snapshots])
+        tables = str(workspace.root / "markets")
         db.execute(
-            f"SET allowed_directories = [{literal(workspace.root / 'markets')}];"
+            f"SET allowed_directories = [{literal(tables)}, {literal(glob.escape(tables))}];"
             "SET enable_external_access = false; SET lock_configuration = true"
         )
         try:

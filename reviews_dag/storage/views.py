@@ -17,6 +17,7 @@ def connect(settings: Settings, spill_folder: Path | None = None) -> duckdb.Duck
     config: dict[str, str | bool | int | float | list[str]] = {
         "threads": settings.cores,
         "autoinstall_known_extensions": False,
+        "enable_external_file_cache": False,
         "temp_directory": str(spill_folder or ""),
     }
     if spill_folder is not None:

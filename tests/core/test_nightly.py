@@ -31,7 +31,7 @@ def steps_that(work, outcomes):
 def test_nothing_new_means_no_work_even_in_a_moved_workspace(finished):
     assert not steps_that("built", rerun(finished))
     with duckdb.connect(finished / "reviews.duckdb", read_only=True) as db:
-        (sql,) = db.sql("SELECT sql FROM duckdb_views() WHERE view_name = 'reviews'").fetchone()
+        [(sql,)] = db.sql("SELECT sql FROM duckdb_views() WHERE view_name = 'reviews'").fetchall()
     assert str(finished) in sql
 
 
