@@ -12,7 +12,7 @@ from reviews_dag.train.arrays import Floats, Integers
 from reviews_dag.train.ratings import NEUTRAL, Ratings
 
 Task = Literal["ratings", "lists", "aspects"]
-# For ratings, stars per pair; for lists, a score per user and item; for aspects, per pair and aspect.
+# Stars per pair; for lists, a score per user and item; for aspects, one per pair and aspect.
 Scores = Callable[[Integers, Integers], Floats]
 
 surprise: Any = importlib.import_module("surprise")

@@ -28,7 +28,8 @@ def five_splits(snapshot: Snapshot, least_reviews: int) -> Iterator[Split]:
     db = _without_what_was_learned(snapshot)
     db.execute(f"""
         DELETE FROM reviews WHERE {PRIMARY} AND (user_id IS NULL OR user_id IN (
-            SELECT user_id FROM reviews WHERE {PRIMARY} GROUP BY ALL HAVING count(*) < {least_reviews}
+            SELECT user_id FROM reviews WHERE {PRIMARY}
+            GROUP BY ALL HAVING count(*) < {least_reviews}
         ))""")
     for number in range(SPLITS):
         held_out = f"hash(split_group, 'benchmark') % {SPLITS} = {number}"
@@ -57,6 +58,7 @@ def _without_what_was_learned(snapshot: Snapshot) -> duckdb.DuckDBPyConnection:
     schema = pa.schema({"phrase": pa.string(), "aspect": pa.string()})
     db.register("names", pa.table([list(found), list(found.values())], schema=schema))
     db.execute("""
-        CREATE TABLE mentions AS FROM extracted_mentions JOIN names ON coalesce(term, category) = phrase;
+        CREATE TABLE mentions AS
+            FROM extracted_mentions JOIN names ON coalesce(term, category) = phrase;
         DELETE FROM item_attributes WHERE origin = 'imputed'""")
     return db

@@ -13,6 +13,8 @@ from reviews_dag.advice.answers import (
     Standing,
 )
 
+_LEGEND = "Points: the difference in the percentage of likes that goes with the aspect."
+
 
 def as_json(answer: Recommendations | ManagerAdvice) -> str:
     return json.dumps(asdict(answer), indent=2, default=str)
@@ -27,7 +29,8 @@ def recommendations_text(answer: Recommendations) -> str:
         lines += _advice("Try", item.try_aspects, answer.model)
         lines += _advice("Avoid", item.avoid_aspects, answer.model)
         lines.append("")
-    return _printable(lines[:-1])
+    advised = any(item.try_aspects or item.avoid_aspects for item in answer.items)
+    return _printable([*lines, _LEGEND] if advised and answer.model != "sulm" else lines[:-1])
 
 
 def advice_text(answer: ManagerAdvice) -> str:
@@ -44,26 +47,36 @@ def advice_text(answer: ManagerAdvice) -> str:
         lines.append(f"   {guest.rating:.1f} stars expected, {guest.p_like:.0%} chance of a like")
         lines += _advice("Offer", guest.offer, guest.model)
         lines += _advice("Take care with", guest.watch, guest.model)
+    if answer.strengths or answer.fix_first:
+        lines += ["", _LEGEND]
     return _printable(lines)
 
 
 def _advice(verb: str, aspects: list[AspectAdvice], model: str) -> Iterator[str]:
     for advice in aspects:
         impact = f"{advice.impact:+.2f} log-odds" if model == "sulm" else _points(advice.impact)
-        counts = f"{advice.positive:,} reviews for, {advice.negative:,} against"
-        yield f"   {verb} {advice.aspect} ({impact}; {counts})"
+        counts = f"reviews: {advice.positive:,} for, {advice.negative:,} against"
+        yield f"   {verb} {_with_examples(advice.aspect, advice.quotes)} ({impact}; {counts})"
         yield from _quoted(advice.quotes)
+
+
+def _with_examples(aspect: str, quotes: list[Quote]) -> str:
+    """A broad aspect such as seafood, followed by the dishes that its quotes name."""
+    stem = aspect.lower().removesuffix("s")
+    terms = dict.fromkeys(quote.term.lower() for quote in quotes if quote.term)
+    examples = [term for term in terms if term.removesuffix("s") != stem]
+    return f"{aspect}: {', '.join(examples)}" if examples else aspect
 
 
 def _standing(standing: Standing) -> Iterator[str]:
     if standing.mean_rating is None:
         yield "   No reviews yet."
     else:
-        yield f"   {standing.mean_rating:.2f} stars from {standing.reviews:,} reviews"
+        yield f"   {standing.mean_rating:.2f} stars; reviews: {standing.reviews:,}"
     if standing.peer_rating is not None:
         rank = f"; it ranks {standing.peer_rank} of {standing.peers + 1}"
         yield (
-            f"   Its {standing.peers:,} peers ({standing.peer_group}) average "
+            f"   Its peers ({standing.peer_group}) average "
             f"{standing.peer_rating:.2f}{rank if standing.peer_rank else ''}"
         )
     if standing.trend:
@@ -81,7 +94,7 @@ def _standing(standing: Standing) -> Iterator[str]:
 def _score(score: AspectScore) -> Iterator[str]:
     peers = "" if score.peer_share is None else f", peers {score.peer_share:.0%}"
     opinions = f"{score.positive_share:.0%} of {score.positive + score.negative:,} opinions"
-    yield f"   {score.aspect} ({_points(score.impact)}; {opinions} positive{peers})"
+    yield f"   {_with_examples(score.aspect, score.quotes)} ({_points(score.impact)}; {opinions} positive{peers})"
     yield from _quoted(score.quotes)
 
 

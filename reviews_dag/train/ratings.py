@@ -47,7 +47,8 @@ def as_ids(ids: Any) -> pa.Array:
 
 def _numbers(ids: Any, known: pa.Array) -> Integers:
     found = pc.index_in(as_ids(ids), value_set=known)
-    return np.array(found.fill_null(len(known)), dtype=np.int32)
+    numbers: Integers = np.asarray(found.fill_null(len(known))).astype(np.int32)
+    return numbers
 
 
 @dataclass(frozen=True)

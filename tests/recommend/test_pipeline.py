@@ -19,6 +19,12 @@ from reviews_dag.synthetic.market import SyntheticMarket
 STAGES = ["standardize", "link", "integrate", "aspects", "train", "evaluate"]
 # The split is drawn from a text's length and first 40 bytes, so those have to stay.
 KEPT_BYTES = 40
+SETTINGS = """
+[markets.town]
+path = "town"
+aspects.propagation_words = 2000
+train.model = "stack"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -32,8 +38,7 @@ def home(tmp_path_factory):
 
 
 def run_market(home):
-    settings = '[markets.town]\npath = "town"\n[markets.town.train]\nmodel = "stack"\n'
-    (home / "reviews.toml").write_text(settings)
+    (home / "reviews.toml").write_text(SETTINGS)
     run(home / "reviews.toml", home / "workspace", STAGES)
 
 
@@ -44,24 +49,23 @@ def query(home, sql):
 
 @pytest.mark.parametrize(("split", "column"), [("random", "split"), ("time", "time_split")])
 def test_changing_the_test_reviews_changes_no_prediction_for_them(home, tmp_path, split, column):
-    held_out = {
-        row[0] for row in query(home, f"SELECT review_id FROM reviews WHERE {column} = 'test'")
-    }
+    held_out = dict(query(home, f"SELECT review_id, text FROM reviews WHERE {column} = 'test'"))
     shutil.copytree(home / "town", tmp_path / "town")
     dump = tmp_path / "town" / "yelp" / "yelp_academic_dataset_review.json"
     reviews = [json.loads(line) for line in dump.read_text().splitlines()]
     for review in reviews:
         if review["review_id"] in held_out:
             review["stars"] = 6 - review["stars"]
-            text = review["text"].encode()
+            text = held_out[review["review_id"]].encode()
             if len(text) >= 100:
                 # A new dish, praised often enough for the vocabulary to take it up if it could.
                 rewritten = text[:KEPT_BYTES] + b". The goulash was delicious" * len(text)
-                review["text"] = rewritten[: len(text)].decode()
+                review["text"] = rewritten[: len(text) - 1].decode() + "."
     dump.write_text("".join(json.dumps(review) + "\n" for review in reviews))
     run_market(tmp_path)
 
     for unchanged in (
+        "SELECT review_id, split, time_split FROM reviews ORDER BY review_id",
         f"FROM test_predictions WHERE split = '{split}' ORDER BY review_id",
         "FROM model_settings ORDER BY ALL",
         "FROM vocabulary ORDER BY kind, aspect",
