@@ -39,7 +39,12 @@ def duplicate_groups(records: Records) -> Rows:
     count, groups = connected_components(graph, directed=False)
     fullest, order = np.empty(count, np.int64), np.argsort(filled, kind="stable")
     fullest[groups[order]] = order
-    return np.asarray(fullest[groups])
+    # A row without a year resembles both a film and its remake, and must not join the two.
+    chosen = fullest[groups]
+    merged = np.flatnonzero(chosen != np.arange(len(records)))
+    bridged = merged[contradict(records, merged, chosen[merged])]
+    chosen[bridged] = bridged
+    return np.asarray(chosen)
 
 
 def contradict(records: Records, first: Rows, second: Rows) -> NDArray[np.bool_]:
@@ -49,6 +54,9 @@ def contradict(records: Records, first: Rows, second: Rows) -> NDArray[np.bool_]
         _same_texts(texts, first, second) for texts in (records.houses, records.postal_codes)
     )
     elsewhere = (metres > _SAME_ADDRESS_M) | (np.isnan(metres) & (postal_code == 0))
+    pairs = np.flatnonzero(np.isnan(metres) & np.isnan(postal_code))
+    towns = _further_columns(records, first[pairs], second[pairs], Role.TOWN)
+    elsewhere[pairs] = (towns == 0).any(axis=0)
     other_house = (house == 0) & ~(metres <= _SAME_SPOT_M)
     other_year = np.abs(records.years[first] - records.years[second]) > 0
     return np.asarray(elsewhere | other_house | other_year)
@@ -78,23 +86,25 @@ def _are_copies(records: Records, first: Rows, second: Rows) -> NDArray[np.bool_
         at_address = (street == 1) & (house == 1) & (postal_code != 0)
         by_phone = (phone == 1) & ((house == 1) | (street == 1))
         possible &= ((metres <= _SAME_SPOT_M) & (house != 0)) | at_address | by_phone
-        # "12 Main St" exists in many towns: without a position, a town or phone must confirm it.
+        # "12 Main St" exists in many towns: without a position or postal code, nothing may differ.
         doubtful = np.isnan(metres) & np.isnan(postal_code) & (phone != 1)
         possible &= ~(doubtful & (phone == 0))
     pairs = np.flatnonzero(possible & doubtful)
-    possible[pairs] = _nothing_differs(records, first[pairs], second[pairs])
+    further = _further_columns(records, first[pairs], second[pairs], Role.TEXT, Role.CODE)
+    # A name alone is not enough: it may be a chain's.
+    confirmed = (further == 1).any(axis=0) | (records.years[first] == records.years[second])[pairs]
+    possible[pairs] = ~(further == 0).any(axis=0) & (confirmed | records.has_places)
     pairs = np.flatnonzero(possible & (name != 1))
     possible[pairs] = _are_respelled(records.names, first[pairs], second[pairs])
     return possible
 
 
-def _nothing_differs(records: Records, first: Rows, second: Rows) -> NDArray[np.bool_]:
-    same = np.ones(len(first), bool)
-    for header in records.headers(Role.TEXT, Role.CODE, Role.TOWN):
-        values = records.columns[header]
-        one, other = (spelling.plain_words(values.take(rows)) for rows in (first, second))
-        same &= pc.equal(one, other).to_numpy(False) | ~is_filled(one) | ~is_filled(other)
-    return same
+def _further_columns(records: Records, first: Rows, second: Rows, *roles: Role) -> Floats:
+    """For each column with one of these roles, `_same_texts` of its plain words."""
+    rows, count = np.concatenate([first, second]), len(first)
+    columns = (spelling.plain_words(records.columns[h].take(rows)) for h in records.headers(*roles))
+    same = [_same_texts(texts, np.arange(count), np.arange(count) + count) for texts in columns]
+    return np.array(same).reshape(len(same), count)
 
 
 def _are_respelled(names: pa.Array, first: Rows, second: Rows) -> NDArray[np.bool_]:

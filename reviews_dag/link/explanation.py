@@ -19,7 +19,7 @@ def explain_pairs(pairs: pa.Table, evidence: pa.Table) -> str:
             "score {score:.3f}".format_map(pair)
         ]
         if rows := rows_by_pair.get(tuple(pair[name] for name in key)):
-            lines.append(f"  {'attribute':<16} {'similarity':>10} {'weight':>7}  values")
+            lines.append(f"  {'attribute':<20} {'similarity':>10} {'weight':>7}  values")
             lines += map(_attribute_lines, rows)
         blocks.append("\n".join(lines))
     return "\n\n".join(blocks)
@@ -55,7 +55,7 @@ def _attribute_lines(row: dict[str, object]) -> str:
     similarity = "" if row["similarity"] is None else f"{row['similarity']:.2f}"
     weight = "" if row["weight"] is None else f"{row['weight']:+.1f}"
     left, right = (_one_line(row[side]) for side in ("left_value", "right_value"))
-    start = f"  {_one_line(row['attribute']):<16} {similarity:>10} {weight:>7}  "
+    start = f"  {_one_line(row['attribute']):<20} {similarity:>10} {weight:>7}  "
     return f"{start}{left}\n{' ' * len(start)}{right}"
 
 

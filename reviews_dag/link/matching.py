@@ -14,8 +14,10 @@ from reviews_dag.link.pairing import TablePair
 from reviews_dag.link.records import Floats, Rows
 from reviews_dag.link.resolution import Decisions, with_copies
 from reviews_dag.link.signals import Comparison, compare
+from reviews_dag.progress import say
 
 _SHOWN_CHARACTERS = 200
+_SLOW_PAIRS = 500_000
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ def match_tables(
     if len(first) == 0:
         nothing = Decisions(np.empty(0), np.empty(0, bool), first)
         return Matching(tables, first, second, nothing, None)
+    if len(first) > _SLOW_PAIRS:
+        say(f"  comparing {len(first):,} candidate pairs")
     if method != "default":
         from reviews_dag.link.ensemble import decide_by_ensemble
         from reviews_dag.link.rule import decide_by_rule

@@ -49,7 +49,9 @@ class Records:
     @property
     def has_places(self) -> bool:
         """Whether the table says where its items are."""
-        return bool(self.headers(Role.ADDRESS, Role.LATITUDE, Role.PHONE, Role.POSTAL_CODE))
+        return bool(
+            self.headers(Role.ADDRESS, Role.LATITUDE, Role.PHONE, Role.POSTAL_CODE, Role.TOWN)
+        )
 
     def shown(self, *roles: Role) -> pa.Array:
         """The values of the columns with these roles, as the table spells them."""

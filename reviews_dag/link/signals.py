@@ -117,7 +117,7 @@ def _positions(tables: TablePair, first: Rows, second: Rows) -> Comparison:
         (-4.0, _ramp(scale, 3.7, 4.7)),
     ]
     shown = (Role.LATITUDE, Role.LONGITUDE)
-    return Comparison("position", shown, _ramp(scale, 3.7, 1.0), signals)
+    return Comparison("latitude, longitude", shown, _ramp(scale, 3.7, 1.0), signals)
 
 
 def _addresses(tables: TablePair, first: Rows, second: Rows) -> Comparison:

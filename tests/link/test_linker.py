@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviews_dag.errors import UserError
+from reviews_dag.link.duplicates import duplicate_groups
 from reviews_dag.link.ensemble import yules_q
 from reviews_dag.link.labels import Label
 from reviews_dag.link.linker import Linkage, link_tables
@@ -68,6 +69,22 @@ def test_each_id_of_a_duplicate_gets_a_row(table, linked):
     assert linked(left, right) == {("a", "x"), ("b", "x")}
 
 
+@pytest.mark.parametrize(
+    ("header", "rows", "entities"),
+    [
+        ("name", ["Holiday Inn", "Holiday Inn"], 2),
+        ("name|city", ["Subway|Reno", "Subway|Reno"], 2),
+        ("name|address|city", ["Subway|1 Main St|Reno", "Subway|1 Main St|Elko"], 2),
+        ("name|address|city", ["Subway|1 Main St|Reno", "SUBWAY|1 Main Street|Reno"], 1),
+        ("name|lat|lon", ["Subway|40|-75", "Subway|40.0002|-75", "Subway|40.003|-75"], 2),
+        ("title|year|genre", ["Dune|1984|sf", "Dune||sf", "Dune|2021|sf"], 2),
+        ("title|brand|colour", ["Mug|Acme|red", "Mug|Acme|", "Mug 2|Acme|red"], 2),
+    ],
+)
+def test_only_sure_copies_merge_within_a_table(table, header, rows, entities):
+    assert len(set(duplicate_groups(prepare_records(table(header, *rows))))) == entities
+
+
 def test_remakes_and_sequels_stay_apart(table, linked):
     left = table("id|title", "a|Thing, The (1982)", "b|Thing, The (2011)", "c|Rocky II (1979)")
     right = table("id|name|released", "x|The Thing|2011-10-14", "y|Rocky III|1982-05-28")
@@ -124,7 +141,7 @@ def test_bad_tables_get_a_clear_error(table):
         link_tables(good, table("id|name", "1|a", "1|b"))
     with pytest.raises(UserError, match="Row 2 of the left table has no id"):
         link_tables(table("id|name", "1|a", "|b"), good)
-    repeated = pa.table({"name": ["Blue Heron"] * 1500})
+    repeated = pa.table({"name": ["Blue Heron"] * 1500, "year": [1999] * 1500})
     with pytest.raises(UserError, match="repeated so often"):
         link_tables(repeated, repeated)
 
