@@ -5,6 +5,7 @@ no name from an archive ever becomes a path.
 """
 
 import bz2
+import gzip
 import io
 import lzma
 import shutil
@@ -19,7 +20,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
-from isal import igzip, isal_zlib
 
 from reviews_dag.errors import UserError
 from reviews_dag.standardize import limits
@@ -30,12 +30,12 @@ if TYPE_CHECKING:
 
 HEAD_BYTES = 2**18
 _DECOMPRESSORS: dict[bytes | tuple[bytes, ...], Callable[[Any], Any]] = {
-    b"\x1f\x8b": igzip.open,
+    b"\x1f\x8b": gzip.open,
     tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): bz2.open,
     b"\xfd7zXZ\x00": lzma.open,
     b"\x28\xb5\x2f\xfd": lambda stream: io.BufferedReader(pa.CompressedInputStream(stream, "zstd")),
 }
-_DAMAGE = (zlib.error, isal_zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE = (zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 Stream = io.BufferedReader
 
@@ -59,7 +59,7 @@ class Dump:
     ends_early: bool = False
     is_compressed: bool = False
     _members_seen: int = 0
-    _bytes_allowed: int = 0
+    _file: Stream = field(init=False)
     _bytes_by_depth: dict[int, int] = field(default_factory=dict)
 
     def members(self) -> Iterator[Member]:
@@ -67,8 +67,7 @@ class Dump:
             stream = Stream(io.FileIO(self.path), HEAD_BYTES)
         except OSError as error:
             raise UserError(f"{self.path} cannot be read: {error.strerror}.") from error
-        size = self.path.stat().st_size
-        self._bytes_allowed = size * limits.EXPANSION_RATIO + limits.EXPANSION_ALLOWANCE_BYTES
+        self._file = stream
         with stream:
             try:
                 yield from self._open(self.name, stream, 0)
@@ -80,10 +79,10 @@ class Dump:
 
     def count(self, size: int, depth: int) -> None:
         self._bytes_by_depth[depth] = self._bytes_by_depth.get(depth, 0) + size
-        self._allow(self._bytes_by_depth[depth])
+        self._allow(self._bytes_by_depth[depth], self._file.raw.tell())
 
-    def _allow(self, size: int) -> None:
-        if size > self._bytes_allowed:
+    def _allow(self, expanded: int, packed: int) -> None:
+        if expanded > packed * limits.EXPANSION_RATIO + limits.EXPANSION_ALLOWANCE_BYTES:
             raise UserError(
                 f"{self.name} expands past the limit of {limits.EXPANSION_RATIO} times its size. "
                 "If it is a real dump, unpack it first."
@@ -120,17 +119,17 @@ class Dump:
                 if self._is_wanted(entry.name) and entry.isfile():
                     source = archive.extractfile(entry)
                     yield from self._descend(_inside(name, entry.name), source, depth)
-                    if self.ends_early:
-                        return
         # A checksum comes after the archive's last member.
         while stream.read(HEAD_BYTES):
             pass
+        if self.ends_early:
+            raise self.damaged(EOFError("whole files may be missing"))
 
     def _open_zip(self, name: str, file: Stream, depth: int) -> Iterator[Member]:
         self.is_compressed = True
         with zipfile.ZipFile(file) as archive:
             entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
-            self._allow(sum(entry.file_size for entry in entries))
+            self._allow(sum(entry.file_size for entry in entries), self.path.stat().st_size)
             if "xl/workbook.xml" in archive.namelist():
                 yield Member(name, "workbook", file)
                 return
@@ -160,7 +159,7 @@ class Dump:
 
 
 class _Expanded(io.RawIOBase):
-    """Counts what comes out of an archive, and keeps what came before a cut-off end."""
+    """Counts what comes out of an archive, and keeps what precedes the end of a cut-off gzip."""
 
     def __init__(self, source: Any, dump: Dump, depth: int) -> None:
         self._source, self._dump, self._depth = source, dump, depth
@@ -175,7 +174,7 @@ class _Expanded(io.RawIOBase):
         while filled < len(target) and not self._ended:
             try:
                 chunk = self._source.read1(min(len(target) - filled, HEAD_BYTES))
-            except (EOFError, tarfile.ReadError):
+            except EOFError:
                 chunk, self._dump.ends_early = b"", True
             except OSError as error:
                 raise self._dump.damaged(error) from error

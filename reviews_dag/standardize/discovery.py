@@ -8,8 +8,8 @@ from pathlib import Path
 from reviews_dag.config import Market
 from reviews_dag.errors import UserError
 
-_NEVER_DUMPS = {"reviews.toml", "__macosx", "thumbs.db", "desktop.ini"}
-_STILL_ARRIVING = (".crdownload", ".part", ".partial", ".download", ".tmp")
+_NEVER_DUMPS = {"__macosx", "thumbs.db", "desktop.ini"}
+IN_TRANSFER = (".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,8 @@ def dump_files(market: Market) -> list[DumpFile]:
 
 def is_clutter(name: str) -> bool:
     """Whether a file or folder is an operating system's or an editor's, and never a dump."""
-    return name.startswith((".", "~$")) or name.lower() in _NEVER_DUMPS
+    name = name.lower()
+    return name.startswith((".", "~$")) or name.endswith(".toml") or name in _NEVER_DUMPS
 
 
 def printable(file_name: str) -> str:
@@ -56,7 +57,7 @@ def _files_under(folder: Path, visited: set[Path]) -> Iterator[Path]:
     except OSError as error:
         raise UserError(f"{folder} cannot be read: {error.strerror}.") from error
     for path in entries:
-        if is_clutter(path.name) or path.name.lower().endswith(_STILL_ARRIVING):
+        if is_clutter(path.name) or path.name.lower().endswith(IN_TRANSFER):
             continue
         if path.is_file():
             yield path

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -51,39 +51,44 @@ def fields_of(records: Iterable[Mapping[str, Any]]) -> Fields:
 
 def as_text(value: Any) -> str | None:
     """A scalar as text, with whole numbers free of ".0"; None for anything else."""
-    if isinstance(value, str):
+    if type(value) is str:
         # JSON can spell half of an emoji, which UTF-8 cannot hold.
         return value if value.isascii() else value.encode(errors="ignore").decode()
+    if value is None:
+        return None
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
         return str(value).removesuffix(".0") if math.isfinite(value) else None
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    return None if value is None or isinstance(value, list | dict | tuple) else str(value)
+    return None if isinstance(value, list | dict | tuple) else str(value)
 
 
 class Record:
     """One record, in which `record["user.id"]` is found nested, flattened or inside a literal."""
 
-    __slots__ = ("_by_key", "values")
+    __slots__ = ("_layout", "values")
 
     def __init__(self, values: Any) -> None:
-        values = unpacked(values)
-        self.values: dict[str, Any] = values if isinstance(values, dict) else {}
-        self._by_key: dict[str, Any] | None = None
+        if type(values) is not dict:
+            values = unpacked(values)
+        self.values: dict[str, Any] = values if type(values) is dict else {}
+        self._layout: _Layout | None = None
 
     def __getitem__(self, path: str) -> Any:
         if path in self.values:
             return self.values[path]
-        outer, _, inner = path.partition(".")
-        if inner and type(nested := self.values.get(outer)) is dict and inner in nested:
-            return nested[inner]
-        if self._by_key is None:
-            self._by_key = {key(name): value for name, value in reversed(self.values.items())}
-        if not inner or key(path) in self._by_key:
-            return self._by_key.get(key(path))
-        return Record(self._by_key.get(key(outer)))[inner]
+        if (found := self.layout[path]) is None:
+            return None
+        name, inner = found
+        return Record(self.values[name])[inner] if inner else self.values[name]
+
+    @property
+    def layout(self) -> "_Layout":
+        if self._layout is None:
+            self._layout = _layout_of(tuple(self.values))
+        return self._layout
 
     def at(self, path: FieldPath) -> Any:
         """The value at a path that `fields_of` gave, spelled exactly."""
@@ -95,36 +100,56 @@ class Record:
     def text(self, *paths: str) -> str | None:
         """The first of these fields that is not blank."""
         for path in paths:
-            if (text := as_text(self[path])) and (text := text.strip()):
+            value = self[path]
+            if value is not None and (text := as_text(value)) and (text := text.strip()):
                 return text
         return None
 
     def group(self, name: str) -> dict[str, Any]:
         """A nested object, whether it is one field or flattened into "name.x" columns."""
-        if nested := Record(self[name]).values:
+        if type(nested := unpacked(self[name])) is dict and nested:
             return nested
-        prefixes = (f"{name.lower()}.", f"{name.lower()}/")
-        return {
-            field[len(name) + 1 :]: value
-            for field, value in self.values.items()
-            if field.lower().startswith(prefixes)
-        }
+        return {field[len(name) + 1 :]: self.values[field] for field in self.layout.within(name)}
 
     def records(self, path: str) -> list["Record"]:
         values = unpacked(self[path])
         return [Record(value) for value in values] if isinstance(values, list) else []
 
 
-def flatten(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
+class _Layout(dict[str, tuple[str, str] | None]):
+    """For records with the same names, where each path starts and what remains of it."""
+
+    def __init__(self, names: tuple[str, ...]) -> None:
+        self._names = names
+        self._by_key = {key(name): name for name in reversed(names)}
+        self._groups: dict[str, list[str]] = {}
+
+    def __missing__(self, path: str) -> tuple[str, str] | None:
+        outer, _, inner = path.partition(".")
+        starts = [(self._by_key.get(key(path)), ""), (self._by_key.get(key(outer)), inner)]
+        self[path] = next(((name, rest) for name, rest in starts if name is not None), None)
+        return self[path]
+
+    def within(self, group: str) -> list[str]:
+        if group not in self._groups:
+            prefixes = (f"{group.lower()}.", f"{group.lower()}/")
+            self._groups[group] = [n for n in self._names if n.lower().startswith(prefixes)]
+        return self._groups[group]
+
+
+_layout_of = lru_cache(maxsize=2**10)(_Layout)
+
+
+def flatten(name: str, value: Any, depth: int = 0) -> list[tuple[str, Any]]:
     """The scalars in a value, each under its dotted name; a list gives several with one name."""
     if depth > limits.RECORD_DEPTH:
         raise MalformedError(limits.RECORD_TOO_DEEP)
-    value = unpacked(value)
-    if isinstance(value, dict):
-        for child, inner in value.items():
-            yield from flatten(f"{name}.{child}" if name else child, inner, depth + 1)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from flatten(name, inner, depth + 1)
-    elif value is not None:
-        yield name, value
+    if type(value) is str:
+        value = unpacked(value)
+    if type(value) is dict:
+        children = [(f"{name}.{child}" if name else child, inner) for child, inner in value.items()]
+    elif type(value) is list:
+        children = [(name, inner) for inner in value if inner is not None]
+    else:
+        return [] if value is None else [(name, value)]
+    return [pair for child, inner in children for pair in flatten(child, inner, depth + 1)]

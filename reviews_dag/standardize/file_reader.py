@@ -1,29 +1,26 @@
 """Reads the records of one recognised file into its shard, and accounts for each of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviews_dag.errors import UserError
-from reviews_dag.standardize import limits
 from reviews_dag.standardize.cleaning import dates, ratings
-from reviews_dag.standardize.cleaning.attributes import attribute_pairs, clean_label
-from reviews_dag.standardize.cleaning.text import clean_text, clean_texts
+from reviews_dag.standardize.cleaning.text import clean_texts
 from reviews_dag.standardize.cleaning.users import user_ids
-from reviews_dag.standardize.cleaning.values import clean_code, clean_id, clean_ids, clean_position
+from reviews_dag.standardize.cleaning.values import clean_ids
 from reviews_dag.standardize.fields import MalformedError, Record
+from reviews_dag.standardize.item_rows import NO_ITEM, ItemRows, cause_of
 from reviews_dag.standardize.model import Format, Item, Reader, Review, Source
 from reviews_dag.standardize.shard_files import ASPECT_RATINGS, SCHEMAS, ShardFiles
-from reviews_dag.standardize.syntax.batch import Batch, Malformed, as_json, text_array
+from reviews_dag.standardize.syntax.batch import Batch, Lines, Malformed, as_json, text_array
 from reviews_dag.standardize.tally import Tally
 from reviews_dag.standardize.usual_names import ITEM_NAMES, holds_ids_or_names
 
-_NO_ITEM = "item id missing"
 _REVIEW_ROLES = (
     "review_id",
     "user_id",
@@ -34,7 +31,6 @@ _REVIEW_ROLES = (
     "title",
     "text",
 )
-_ITEMS_REMEMBERED = 200_000
 
 
 @dataclass
@@ -42,7 +38,7 @@ class _Reviews:
     """Reviews as columns of text, before cleaning."""
 
     columns: dict[str, pa.Array]
-    lines: Sequence[int]
+    lines: Lines
     raw: Callable[[int], str]
     aspect_ratings: pa.Array | None = None
     ids_may_be_names: bool = False
@@ -57,7 +53,8 @@ class FileReader:
         declared = source.options.rating_scale
         self._scale = ratings.Scale(*declared or format.scale, () if declared else format.no_rating)
         self._dates = dates.DateReader(source.options.date_order)
-        self._items_implied: set[str | None] = set()
+        self._items = ItemRows(source, shard, tally)
+        self._has_item_column = False
 
     def read(self, batch: Batch) -> None:
         if not len(batch.lines):
@@ -66,6 +63,7 @@ class FileReader:
             self._read_records(batch, self._format.read)
         else:
             self._read_columns(batch)
+        self._items.flush()
 
     def _read_columns(self, batch: Batch) -> None:
         found = self._format.columns_in(batch.fields, self._source)
@@ -76,73 +74,67 @@ class FileReader:
             for role, paths in found.items()
             if paths
         }
-        if "item_id" not in columns and not self._tally.has_item_column:
+        if "item_id" not in columns and not self._has_item_column:
             item = self._source.options.item or self._source.stem
             columns["item_id"] = pa.repeat(item, len(batch.lines))
             self._tally.note = f"It has no item column, so its reviews are of one item, {item}."
         else:
-            self._tally.has_item_column = True
+            self._has_item_column = True
         may_be_names = any(holds_ids_or_names(p, self._source) for p in found.get("user_id", []))
         self._add_reviews(_Reviews(columns, batch.lines, batch.raw, None, may_be_names))
         about_items = {role: columns[role] for role in ITEM_NAMES if role in columns}
         if len(about_items) > 1 and "item_id" in about_items:
             distinct = pa.table(about_items).group_by(list(about_items), use_threads=False)
-            items = [Item(**row) for row in distinct.aggregate([]).to_pylist()]
-            self._add_items([(item, 0, None) for item in items if self._is_new(item)])
+            for row in distinct.aggregate([]).to_pylist():
+                self._items.imply(Item(**row))
 
     def _read_records(self, batch: Batch, read: Reader) -> None:
         reviews: list[Review] = []
         origins: list[int] = []
-        items: list[tuple[Item, int, Callable[[], str] | None]] = []
         nested: set[int] = set()
         for index, values in enumerate(batch.records):
             line = int(batch.lines[index])
             try:
                 results = list(read(Record(values), self._source))
             except (MalformedError, RecursionError) as error:
-                self._tally.malformed(Malformed(line, _cause(error), batch.raw(index)))
+                self._tally.malformed(Malformed(line, cause_of(error), batch.raw(index)))
                 continue
             if len(results) > 1:
                 nested.add(index)
             for result in results:
                 if isinstance(result, Item):
-                    items.append((result, line, partial(batch.raw, index)))
+                    self._items.add(result, line, partial(batch.raw, index))
                     continue
                 reviews.append(result)
                 origins.append(index)
-                if result.item and self._is_new(result.item):
-                    items.append((result.item, line, None))
+                if result.item:
+                    self._items.imply(result.item)
 
         def raw(row: int) -> str:
             """A review that shares its record with others is shown alone."""
             return as_json(reviews[row]) if origins[row] in nested else batch.raw(origins[row])
 
-        self._add_items(items)
         if reviews:
             columns = {
                 role: text_array([getattr(r, role) for r in reviews]) for role in _REVIEW_ROLES
             }
-            aspects = [ratings.clean_aspect_ratings(r.aspect_ratings, self._scale) for r in reviews]
+            aspects = [
+                ratings.clean_aspect_ratings(r.aspect_ratings, self._scale)
+                if r.aspect_ratings
+                else None
+                for r in reviews
+            ]
             lines = [batch.lines[index] for index in origins]
             self._add_reviews(_Reviews(columns, lines, raw, pa.array(aspects, ASPECT_RATINGS)))
-
-    def _is_new(self, item: Item) -> bool:
-        """Whether an item that a review describes has not been described just before."""
-        if item.item_id in self._items_implied:
-            return False
-        if len(self._items_implied) >= _ITEMS_REMEMBERED:
-            self._items_implied.clear()
-        self._items_implied.add(item.item_id)
-        return True
 
     def _add_reviews(self, reviews: _Reviews) -> None:
         count = len(reviews.lines)
         item_ids = clean_ids(reviews["item_id"])
         stars, rating_faults = ratings.clean_ratings(reviews["rating"], self._scale)
         times, is_unreadable = self._read_dates(reviews)
-        numbers = self._shard.number(count)
+        first = self._shard.number(count)
         columns = [
-            np.arange(numbers.start, numbers.stop),
+            np.arange(first, first + count),
             pa.repeat(self._source.name, count),
             np.asarray(reviews.lines, np.int64),
             clean_ids(reviews["review_id"]),
@@ -156,7 +148,7 @@ class FileReader:
         ]
         table = pa.table(columns, schema=SCHEMAS["reviews"])
         faults = pc.coalesce(
-            pc.if_else(item_ids.is_null(), _NO_ITEM, None),
+            pc.if_else(item_ids.is_null(), NO_ITEM, None),
             rating_faults,
             pc.if_else(is_unreadable, dates.UNREADABLE, None),
         )
@@ -181,48 +173,3 @@ class FileReader:
                 'day or its month first. Set date_order = "day_first" or "month_first" for the '
                 "portal in reviews.toml."
             ) from error
-
-    def _add_items(self, items: list[tuple[Item, int, Callable[[], str] | None]]) -> None:
-        """Each with its line and, unless a review only implies it, its raw record."""
-        rows: list[tuple[Any, ...]] = []
-        attributes: list[tuple[str, str]] = []
-        counts: list[int] = []
-        for (item, line, raw), record in zip(items, self._shard.number(len(items)), strict=True):
-            try:
-                if (item_id := clean_id(item.item_id)) is None:
-                    raise MalformedError(_NO_ITEM)
-                pairs = attribute_pairs(item.category, item.attributes)
-            except (MalformedError, RecursionError) as error:
-                if raw:
-                    self._tally.malformed(Malformed(line, _cause(error), raw()))
-                continue
-            self._tally.records += raw is not None
-            rows.append(
-                (record, self._source.name, line, raw is not None, item_id, *_cleaned(item))
-            )
-            attributes += pairs
-            counts.append(len(pairs))
-        self._shard.add_rows("items", rows)
-        if attributes:
-            records = np.repeat([row[0] for row in rows], counts)
-            columns = [records, [pair[0] for pair in attributes], [pair[1] for pair in attributes]]
-            self._shard.add("attributes", pa.table(columns, schema=SCHEMAS["attributes"]))
-
-
-def _cleaned(item: Item) -> tuple[Any, ...]:
-    return (
-        " ".join(clean_text(item.name or "").split()) or None,
-        clean_label(item.address),
-        clean_code(clean_label(item.postal_code)),
-        clean_code(clean_label(item.phone)),
-        *clean_position(item.latitude, item.longitude),
-        clean_label(item.city),
-        clean_label(item.region),
-        clean_id(item.parent_id),
-        item.is_closed,
-        clean_id(item.alias),
-    )
-
-
-def _cause(error: Exception) -> str:
-    return limits.RECORD_TOO_DEEP if isinstance(error, RecursionError) else str(error)

@@ -1,6 +1,7 @@
 """The largest input that is read. Each limit is far above any published dump."""
 
 RECORD_BYTES = 64 * 2**20
+# In the fields that are read. Elsewhere the parsers give up at about a thousand levels.
 RECORD_DEPTH = 64
 ARCHIVE_DEPTH = 10
 ARCHIVE_MEMBERS = 1_000_000

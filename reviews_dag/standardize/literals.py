@@ -10,6 +10,7 @@ import msgspec
 _STRING = re.compile(r"""(?:\b[ub])?('[^'\\]*+(?:\\.[^'\\]*+)*+'|"[^"\\]*+(?:\\.[^"\\]*+)*+")""")
 _ESCAPE = re.compile(r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[\\'\"abfnrtv])")
 _BARE_KEY = re.compile(r"(?<=[{,])\s*+([\w-]++)\s*:")
+_TRAILING_COMMA = re.compile(r",(?=\s*+[}\])])")
 _WORDS = {"True": "true", "False": "false", "None": "null", "nan": "null", "(": "[", ")": "]"}
 _LENIENT_JSON = json.JSONDecoder(strict=False)
 
@@ -34,7 +35,7 @@ def parse_literal(text: str) -> Any:
 
 def unpacked(value: Any) -> Any:
     """The list or dict that a text spells, as in CSV conversions of JSON; else the value."""
-    if isinstance(value, str) and value[:1] + value[-1:] in ("[]", "{}"):
+    if type(value) is str and value.startswith(("[", "{")) and value.endswith(("]", "}")):
         try:
             return parse_literal(value)
         except ValueError:
@@ -47,7 +48,7 @@ def _as_json(literal: str) -> str:
     between = "\0".join(pieces[::2])
     if between.count("\0") != len(pieces) // 2:
         raise ValueError("a NUL outside a string")
-    between = _BARE_KEY.sub(r'"\1":', between)
+    between = _TRAILING_COMMA.sub("", _BARE_KEY.sub(r'"\1":', between))
     for python, spelled in _WORDS.items():
         between = between.replace(python, spelled)
     pieces[::2] = between.split("\0")

@@ -26,9 +26,9 @@ def file_notes(files: list[FileSummary]) -> Iterator[str]:
         yield f"{'Set aside' if group[0].is_set_aside else 'Read'} {names}{more}. {note}"
 
 
-def nothing_recognised(files: list[FileSummary]) -> str:
+def nothing_recognised(opening: str, files: list[FileSummary]) -> str:
     seen = [f"  {_described(file)}" for file in sorted(files, key=lambda f: -len(f.fields))[:10]]
-    return "\n".join(["No reviews or items were found. Saw:", *(seen or ["  no files"]), _EXPECTED])
+    return "\n".join([f"{opening} Saw:", *(seen or ["  no files"]), _EXPECTED])
 
 
 def _described(file: FileSummary) -> str:

@@ -19,8 +19,12 @@ from reviews_dag.standardize.shard_files import ShardFiles
 from reviews_dag.standardize.syntax.batch import Batch, Events, Malformed, UnreadableError
 from reviews_dag.standardize.syntax.detection import tables_of
 from reviews_dag.standardize.tally import Tally, describe
+from reviews_dag.standardize.usual_names import resembles_reviews
 from reviews_dag.storage.atomic import atomic_path
 
+REVIEWS_NOT_UNDERSTOOD = "It seems to hold reviews, but its rating or item column is not known."
+
+_FIELDS_LISTED = 300
 _SUMMARY_FILE = "files.json"
 _MOST_MALFORMED_BEFORE_A_RECORD = 10_000
 
@@ -109,12 +113,12 @@ def _read_table(source: Source, events: Events, shard: ShardFiles) -> FileSummar
         if early:
             raise UserError(f"{source.name} holds no sound record: {describe(early[0])}")
         return FileSummary(source.name, note="It holds no records.")
-    fields = [".".join(path) for path in first.fields.values()]
+    fields = [".".join(path) for path in first.fields.values()][:_FIELDS_LISTED]
     if (format := Recogniser(source).recognise(first.fields)) is None:
-        return FileSummary(source.name, fields=fields[:100], note="It was not recognised.")
-    summary = FileSummary(
-        source.name, format.name, format.portal, format.domain, fields=fields[:100]
-    )
+        if not resembles_reviews(first.fields, source):
+            return FileSummary(source.name, fields=fields, note="It was not recognised.")
+        return FileSummary(source.name, fields=fields, note=REVIEWS_NOT_UNDERSTOOD)
+    summary = FileSummary(source.name, format.name, format.portal, format.domain, fields=fields)
     if format.is_set_aside:
         summary.note = f"{format.name} are not used."
         return summary

@@ -34,8 +34,8 @@ def update_shards(build: Build) -> list[Shard]:
     due = sorted((task for task in tasks if not task.is_done), key=lambda task: -sizes[task.name])
     overlap = sum(sizes[task.name] for task in due[1:])
     build.shards.map(write_shard, due, "reading dumps", threads=overlap < _BYTES_WORTH_PROCESSES)
-    build.figure("files read", len(due))
-    build.figure("files unchanged", len(tasks) - len(due))
+    build.figure("Files read", len(due))
+    build.figure("Files unchanged", len(tasks) - len(due))
 
     files = [task.summaries() for task in tasks]
     loose = [

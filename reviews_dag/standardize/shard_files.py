@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -62,11 +63,11 @@ _REVIEW_KEYS = f"""
         review_id IS NULL AS id_is_made,
         coalesce(strlen(text) >= {LONG_TEXT_BYTES}, false) AS is_long,
         hash(user_id, reviewed_at, rating, coalesce(text, title)) AS content_hash,
-        CASE
-            WHEN is_long THEN xor(md5_number_lower(text_start), strlen(text)::UBIGINT)
-            WHEN reviewed_at IS NULL AND text IS NULL THEN md5_number_lower(final_id)
-            ELSE md5_number_lower(concat(user_id, '|', epoch_us(reviewed_at), '|', text))
-        END AS split_group
+        unhex(CASE
+            WHEN is_long THEN md5(text_start)
+            WHEN reviewed_at IS NULL AND text IS NULL THEN md5(final_id)
+            ELSE md5(concat(user_id, '|', epoch_us(reviewed_at), '|', text))
+        END) AS group_digest
     FROM part
 """
 
@@ -83,9 +84,10 @@ class ShardFiles:
     _waiting_bytes: dict[Kind, int] = field(default_factory=dict)
     _parts: int = 0
 
-    def number(self, count: int) -> range:
+    def number(self, count: int) -> int:
+        """Reserves numbers for that many records, and gives the first."""
         self._numbered += count
-        return range(self.first_record + self._numbered - count, self.first_record + self._numbered)
+        return self.first_record + self._numbered - count
 
     def add(self, kind: Kind, rows: pa.Table) -> None:
         if not len(rows):
@@ -118,14 +120,19 @@ class ShardFiles:
 
 def with_review_keys(reviews: pa.Table) -> pa.Table:
     """Adds made ids, and the hashes by which the merge finds copies without reading any text."""
-    start = pc.binary_slice(reviews["text"].cast(pa.binary()), 0, _TEXT_START_BYTES)
+    # A long text is known by its start and its length, which is far cheaper than hashing it all.
+    text = reviews["text"].cast(pa.binary())
+    pieces = pc.binary_slice(text, 0, _TEXT_START_BYTES), pc.binary_length(text).cast(pa.string())
+    start = pc.binary_join_element_wise(pieces[0], pieces[1].cast(pa.binary()), b"|")
     with _database().cursor() as db:
         db.register("part", reviews.append_column("text_start", start))
         keys = db.sql(_REVIEW_KEYS).to_arrow_table()
+    digests = keys["group_digest"].cast(pa.binary(16)).combine_chunks()
+    groups = np.frombuffer(digests.buffers()[1] or b"", "<u8", 2 * len(digests))[::2]
     reviews = reviews.drop_columns("review_id").append_column("review_id", keys["final_id"])
-    for name in keys.column_names[1:]:
+    for name in ("id_is_made", "is_long", "content_hash"):
         reviews = reviews.append_column(name, keys[name])
-    return reviews
+    return reviews.append_column("split_group", pa.array(groups))
 
 
 @cache

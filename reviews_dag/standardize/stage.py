@@ -8,6 +8,8 @@ import pyarrow as pa
 from reviews_dag.build import Build
 from reviews_dag.domains import Domain
 from reviews_dag.errors import UserError
+from reviews_dag.progress import say
+from reviews_dag.sql import literal
 from reviews_dag.standardize import messages, tables
 from reviews_dag.standardize.fields import key
 from reviews_dag.standardize.merge.duplicates import drop_duplicates
@@ -16,6 +18,7 @@ from reviews_dag.standardize.merge.items import merge_items
 from reviews_dag.standardize.merge.profile import domain_of, primary_portal
 from reviews_dag.standardize.merge.records import count, open_shards
 from reviews_dag.standardize.merge.splits import assign_splits
+from reviews_dag.standardize.shard import REVIEWS_NOT_UNDERSTOOD
 from reviews_dag.standardize.shard_cache import Shard, update_shards
 
 _ITEMS = """
@@ -38,11 +41,12 @@ _REJECTS = """
     FROM read_rejects
     UNION ALL BY NAME
     SELECT portal, file, line, kind, reason,
-        to_json(struct_pack(review_id, user_id, item_id, rating, reviewed_at, title, text))::VARCHAR
-            AS raw
+        to_json(struct_pack(review_id, user_id, item_id, rating, reviewed_at, title, text))
+            ::VARCHAR AS raw
     FROM read_reviews JOIN causes USING (record) WHERE kind = 'duplicate'
     UNION ALL BY NAME
-    SELECT portal, file, line, kind, reason, to_json(struct_pack(review_id, item_id))::VARCHAR AS raw
+    SELECT portal, file, line, kind, reason,
+        to_json(struct_pack(review_id, item_id))::VARCHAR AS raw
     FROM read_reviews JOIN causes USING (record) WHERE kind = 'filtered'
     UNION ALL BY NAME
     SELECT portal, file, line, kind, reason,
@@ -67,19 +71,21 @@ _DUMP_FILES = """
 
 def standardize(build: Build) -> None:
     shards = update_shards(build)
-    _report_files(build, shards)
     folders: dict[str, list[Path]] = defaultdict(list)
     for shard in shards:
         folders[shard.portal].append(shard.folder)
     db, filters = build.db, build.market.filters
+    # Shards are scanned for different columns each time, so keeping their bytes only takes memory.
+    db.execute("SET enable_external_file_cache = false")
     open_shards(db, folders)
+    _report_files(build, shards)
     merge_items(db)
     filter_by_item_and_date(db, filters, build.note)
     drop_duplicates(db)
     filter_by_counts(db, filters)
     assign_splits(db, build.market.seed)
 
-    build.write(tables.REVIEWS, "FROM final_reviews")
+    _write_reviews(build)
     build.write(tables.ITEMS, _ITEMS)
     build.write(tables.SOURCE_ATTRIBUTES, _ATTRIBUTES)
     build.write(tables.ASPECT_RATINGS, _ASPECT_RATINGS)
@@ -92,7 +98,10 @@ def standardize(build: Build) -> None:
 def _report_files(build: Build, shards: list[Shard]) -> None:
     files = [file for shard in shards for file in shard.files]
     if not any(file.records for file in files):
-        raise UserError(messages.nothing_recognised(files))
+        raise UserError(messages.nothing_recognised("No reviews or items were found.", files))
+    missed = [file for file in files if file.note == REVIEWS_NOT_UNDERSTOOD]
+    if missed and not count(build.db, "read_reviews"):
+        raise UserError(messages.nothing_recognised("No reviews were found.", missed))
     for name, options in build.market.portals.items():
         fields = {
             key(f) for s in shards if s.portal == name for file in s.files for f in file.fields
@@ -102,6 +111,19 @@ def _report_files(build: Build, shards: list[Shard]) -> None:
                 raise UserError(f"No file of {name} has the column {column!r}, given for {role}.")
     for note in messages.file_notes(files):
         build.note(note)
+
+
+def _write_reviews(build: Build) -> None:
+    """Small row groups, and no dictionary of texts, halve the time and memory of the defaults."""
+    file = build.scratch / "reviews.parquet"
+    columns = ", ".join(
+        f"{column.name}::{column.type} AS {column.name}" for column in tables.REVIEWS.columns
+    )
+    build.db.execute(f"""
+        COPY (SELECT {columns} FROM final_reviews) TO {literal(file)}
+        (ROW_GROUP_SIZE 16384, DICTIONARY_SIZE_LIMIT 1000, WRITE_BLOOM_FILTER false)
+    """)
+    build.adopt(tables.REVIEWS, [file])
 
 
 def _write_dump_files(build: Build, shards: list[Shard]) -> None:
@@ -117,14 +139,20 @@ def _write_dump_files(build: Build, shards: list[Shard]) -> None:
 
 def _report_records(build: Build) -> None:
     db = build.db
-    reasons = db.sql("SELECT reason, count(*) FROM rejects GROUP BY ALL ORDER BY 2 DESC, 1 LIMIT 6")
-    rejected = "; ".join(f"{number:,} {reason}" for reason, number in reasons.fetchall())
+    reasons = db.sql(
+        "SELECT reason, count(*) FROM rejects GROUP BY ALL ORDER BY 2 DESC, 1 LIMIT 6"
+    ).fetchall()
+    rejected = "; ".join(f"{reason} ({number:,})" for reason, number in reasons)
     reviews, items, rejects = (count(db, table) for table in ("reviews", "items", "rejects"))
     if not items or (not reviews and count(db, "read_reviews")):
         raise UserError(f"No review is left. Records were rejected as follows: {rejected}.")
-    build.note(f"Kept {reviews:,} reviews and {items:,} items.")
-    if rejects:
-        build.note(f"{rejects:,} records are in `rejects`: {rejected}.")
+    kept = f"Kept {reviews:,} reviews and {items:,} items"
+    say(f"  {kept}.")
+    if not rejects:
+        build.finding(f"{kept}; no record was rejected.")
+        return
+    build.finding(f'{kept}. Records rejected: {rejects:,}, most often as "{reasons[0][0]}".')
+    build.note(f"In the table rejects: {rejected}.")
 
 
 def _write_profile(build: Build, shards: list[Shard]) -> None:

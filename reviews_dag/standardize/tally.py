@@ -19,7 +19,6 @@ class Tally:
     shard: ShardFiles
     records: int = 0
     note: str | None = None
-    has_item_column: bool = False
     _malformed: int = 0
     _first_malformed: Malformed | None = None
     _off_scale: int = 0

@@ -112,3 +112,10 @@ def lists_items(fields: Fields, source: Source) -> bool:
     if found["rating"]:
         return "name" in has and not found["reviewed_at"] and len(fields) > 2
     return "name" in has or not found["text"]
+
+
+def resembles_reviews(fields: Fields, source: Source) -> bool:
+    found = review_columns(fields, source)
+    has_user = found["user_id"] or found["user_name"]
+    signs = [found["rating"], found["item_id"], found["text"], has_user]
+    return sum(map(bool, signs)) >= 2

@@ -1,6 +1,7 @@
 """Item attributes as flat pairs of name and value, with one pair for each of several values."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -12,7 +13,7 @@ from reviews_dag.standardize.literals import unpacked
 
 Pairs = tuple[tuple[str, str], ...]
 
-_UNKNOWN = BLANKS | {"Not Available", "Not Specified", "Unkonwn", "(no genres listed)", "[]"}
+_UNKNOWN = BLANKS | {"Not Available", "Not Specified", "(no genres listed)", "[]"}
 _PYTHON_STRING = re.compile(r"u?'([^']*)'")
 _LIST_SEPARATOR = re.compile("[,;|]")
 _BAR_BETWEEN_VALUES = re.compile(r"(?<!\s)\|+(?!\s)")
@@ -21,11 +22,16 @@ _LONGEST_CACHED = 400
 _PROSE = {"description", "features"}
 
 
+def clean_name(text: str | None) -> str | None:
+    """An item's name on one line. It may be "None" or "NA", as shops and films are."""
+    return (
+        (unicodedata.normalize("NFC", " ".join(clean_text(text).split())) or None) if text else None
+    )
+
+
 def clean_label(text: str | None) -> str | None:
-    """A name, address or attribute value on one line, or None if it only says "unknown"."""
-    if not text:
-        return None
-    label = " ".join(clean_text(text).split())
+    """An address or attribute value on one line, or None if it only says "unknown"."""
+    label = clean_name(text)
     return None if label in _UNKNOWN else label
 
 
@@ -38,7 +44,7 @@ def split_list(value: Any) -> Any:
 def attribute_pairs(category: Any, attributes: Mapping[str, Any]) -> list[tuple[str, str]]:
     pairs = list(_pairs("category", split_list(category)))
     for name, value in attributes.items():
-        if type(value) is str and len(value) <= _LONGEST_CACHED:
+        if type(value) is bool or (type(value) is str and len(value) <= _LONGEST_CACHED):
             pairs += _cached_pairs(name, value)
         elif value is not None:
             pairs += _pairs(name, value)

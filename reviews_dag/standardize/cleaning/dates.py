@@ -1,10 +1,9 @@
 """Times in UTC, from any usual spelling. A time without a zone is taken to be UTC."""
 
 import re
-import warnings
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import lru_cache
 
 import numpy as np
@@ -12,13 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from dateutil import parser
 
-from reviews_dag.standardize.cleaning.values import clean_ids
+from reviews_dag.standardize.cleaning.values import clean_ids, null_where
 from reviews_dag.standardize.options import DateOrder
 
 TIMESTAMP = pa.timestamp("us")
 UNREADABLE = "date not understood"
 
-_EARLIEST, _LATEST = datetime(1900, 1, 1), datetime(2200, 1, 1)
+_EARLIEST, _LATEST = (pa.scalar(datetime(year, 1, 1), TIMESTAMP) for year in (1900, 2200))
+_NO_DATE = pa.array(["0", "-1", "-", "NaT", "0000-00-00", "0000-00-00 00:00:00"])
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _NUMBER = r"^\d+(\.\d+)?([eE]\+?\d+)?$"
 _NUMERIC_DAY = re.compile(r"(?<![\d./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d.])")
@@ -26,21 +26,19 @@ _DAY_AND_CLOCK = re.compile(
     r"(.+?)(?:[ T,]| at )+(\d{1,2}:\d\d[^A-Za-z]*(?:[APap][Mm]|Z|UTC|GMT)?)"
 )
 _LEAD_IN = re.compile(r"^(?:reviewed|written|posted|published)(?: in .* on| on)?:? ", re.IGNORECASE)
-_HOURS_FROM_UTC = {
-    "EST": -5,
-    "EDT": -4,
-    "CDT": -5,
-    "CST": -6,
-    "MST": -7,
-    "MDT": -6,
-    "PST": -8,
-    "PDT": -7,
-    "BST": 1,
-    "CET": 1,
-    "CEST": 2,
-    "JST": 9,
+_ZONES_BY_HOURS = {
+    -8: "PST",
+    -7: "PDT MST",
+    -6: "MDT CST",
+    -5: "CDT EST",
+    -4: "EDT",
+    1: "BST CET",
+    2: "CEST",
+    9: "JST",
 }
-_ZONES = {name: hours * 3600 for name, hours in _HOURS_FROM_UTC.items()}
+_HOURS_FROM_UTC = {
+    name: hours for hours, names in _ZONES_BY_HOURS.items() for name in names.split()
+}
 
 
 class AmbiguousDateError(ValueError):
@@ -56,10 +54,9 @@ class DateReader:
     def read(self, texts: pa.Array) -> tuple[pa.Array, pa.Array]:
         """The time of each row, and whether the row has a date that could not be read."""
         texts = clean_ids(texts)
-        texts = pc.if_else(pc.is_in(texts, pa.array(["0", "-1", "NaT", "-"])), None, texts)
+        texts = null_where(pc.is_in(texts, _NO_DATE), texts)
         times = self._parse(texts)
-        is_plausible = pc.and_(pc.greater_equal(times, _EARLIEST), pc.less(times, _LATEST))
-        times = pc.if_else(is_plausible, times, None)
+        times = null_where(pc.or_(pc.less(times, _EARLIEST), pc.greater(times, _LATEST)), times)
         return times, pc.and_(times.is_null(), texts.is_valid())
 
     def _parse(self, texts: pa.Array) -> pa.Array:
@@ -119,6 +116,7 @@ def _order_of(texts: list[str]) -> DateOrder | None:
     raise AmbiguousDateError(unclear[0].string)
 
 
+@lru_cache(maxsize=2**16)
 def _from_text(text: str, order: DateOrder | None) -> datetime | None:
     """Day and clock are parsed apart where they can be: each repeats far more than both do."""
     if len(text) > 100:
@@ -145,19 +143,21 @@ def _clock(text: str) -> time:
         return _whole(f"2000-01-01 {text}", None).timetz()
 
 
-@lru_cache(maxsize=2**16)
 def _whole(text: str, order: DateOrder | None) -> datetime:
     text = _LEAD_IN.sub("", text)
     if (day := _NUMERIC_DAY.search(text)) and int(day[3 if order == "day_first" else 1]) > 12:
         raise ValueError("day and month are not in the order of the file's other dates")
     # The parser fills in what is missing, so a year of 4 shows that the text had none.
-    with warnings.catch_warnings(action="ignore"):
-        moment = parser.parse(
-            text,
-            default=datetime(4, 1, 1),
-            dayfirst=bool(day) and order == "day_first",
-            tzinfos=_ZONES,
-        )
+    day_first = bool(day) and order == "day_first"
+    moment = parser.parse(text, default=datetime(4, 1, 1), dayfirst=day_first, tzinfos=_zone)
     if moment.year == 4:
         raise ValueError("no year")
     return moment
+
+
+def _zone(name: str | None, offset: int | None) -> timezone | None:
+    if offset is None and name is not None and name not in _HOURS_FROM_UTC:
+        raise ValueError("unknown time zone")
+    if offset is not None:
+        return timezone(timedelta(seconds=offset))
+    return timezone(timedelta(hours=_HOURS_FROM_UTC[name])) if name else None

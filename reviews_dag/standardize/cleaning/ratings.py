@@ -1,10 +1,10 @@
 """Ratings as stars out of 5."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -27,8 +27,7 @@ _STAR_SIGNS = re.compile("([★⭐]+)☆*")
 _ASPECT_NAMES = {"check_in_front_desk": "check_in", "room": "rooms"}
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(NamedTuple):
     """The ratings that a file may hold, and those that stand for none."""
 
     lowest: float
@@ -39,7 +38,7 @@ class Scale:
 @lru_cache(maxsize=2**12)
 def stars(text: str | None, scale: Scale) -> float | str:
     """The stars that a rating gives, or the reason why it gives none."""
-    if text is None or (text := text.strip()) in BLANKS:
+    if text is None or (text := unicodedata.normalize("NFKC", text).strip()) in BLANKS:
         return MISSING
     if signs := _STAR_SIGNS.fullmatch(text.replace("\ufe0f", "")):
         text = str(len(signs[1]))
@@ -66,15 +65,20 @@ def clean_ratings(texts: pa.Array, scale: Scale) -> tuple[pa.Array, pa.Array]:
 
 
 def clean_aspect_ratings(ratings: Mapping[str, Any], scale: Scale) -> list[tuple[str, float]]:
-    found = {}
-    for name, rating in ratings.items():
-        aspect, value = _aspect_name(name), stars(as_text(rating), scale)
-        if aspect and aspect != "overall" and not isinstance(value, str):
-            found[aspect] = value
-    return list(found.items())
+    pairs = [
+        _aspect_rating(name, rating, scale)
+        for name, rating in ratings.items()
+        if type(rating) in (str, int, float)
+    ]
+    return list(dict(filter(None, pairs)).items())
 
 
-@lru_cache(maxsize=2**10)
+@lru_cache(maxsize=2**12)
+def _aspect_rating(name: str, rating: str | float, scale: Scale) -> tuple[str, float] | None:
+    aspect, value = _aspect_name(name), stars(as_text(rating), scale)
+    return None if aspect in ("", "overall") or isinstance(value, str) else (aspect, value)
+
+
 def _aspect_name(name: str) -> str:
     """One name for "Business service (e.g., internet access)" and "business_service"."""
     words = re.findall(r"[^\W_]+", name.partition("(")[0].lower())

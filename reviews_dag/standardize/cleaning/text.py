@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import reduce
 from html.entities import html5
 
 import numpy as np
@@ -21,13 +22,16 @@ _DEBRIS = re.compile(
 _PRODUCT_LINK = re.compile(r"\[\[ASIN:\w+ ?([^\[\]]*)\]\]")
 _ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,31});")
 _SURROGATE_PAIR = re.compile(r"&#(5[56]\d{3});&#(5[67]\d{3});")
-_SUSPECT = r"<[a-zA-Z/!]|&#?\w+;|\[\[|showReview\(|[\r\x00]"
-_SUSPECT_TEXT = re.compile(_SUSPECT)
-_SUSPECT_BYTES = b"<;[\r\x00"
+_MARKUP = r"<[a-zA-Z/!]|&#?\w+;|\[\[|showReview\(|[\r\x00]"
+_HAS_MARKUP = re.compile(_MARKUP)
+_MARKUP_BYTES = b"<;[\r\x00"
+_SPACE = r"[\t-\r\x1c-\x1f\x{85}\pZ]"
+_DIRTY = f"{_MARKUP}|^$|^{_SPACE}|{_SPACE}$"
+_CACHED_BYTES = 2**18
 
 
 def clean_text(text: str) -> str:
-    if _SUSPECT_TEXT.search(text):
+    if _HAS_MARKUP.search(text):
         # Entities come last, so that a tag which the author typed, "&lt;b&gt;", stays.
         text = _PRODUCT_LINK.sub(r"\1", _DEBRIS.sub("", _LINE_BREAK.sub("\n", text)))
         text = _ENTITY.sub(_character, _SURROGATE_PAIR.sub(_joined_entity, text))
@@ -38,24 +42,34 @@ def clean_texts(texts: pa.Array) -> pa.Array:
     """`clean_text` of a column, with null for blanks. Only texts that need it meet Python."""
     if texts.null_count == len(texts):
         return texts
-    suspects = _rows_with_suspect_bytes(texts)
+    suspects = _suspect_rows(texts)
     candidates = texts.take(suspects)
-    is_dirty = pc.match_substring_regex(candidates, _SUSPECT).fill_null(False)
-    if cleaned := [clean_text(text) for text in candidates.filter(is_dirty).to_pylist()]:
-        mask = np.zeros(len(texts), bool)
-        mask[suspects[np.asarray(is_dirty)]] = True
-        texts = pc.replace_with_mask(texts, mask, pa.array(cleaned, pa.string()))
-    texts = pc.utf8_trim_whitespace(texts)
-    is_blank = pc.equal(pc.binary_length(texts), 0)
-    return pc.if_else(is_blank, None, texts) if pc.any(is_blank).as_py() else texts
+    is_dirty = pc.match_substring_regex(candidates, _DIRTY).fill_null(False)
+    if not (dirty := candidates.filter(is_dirty).to_pylist()):
+        return texts
+    mask = np.zeros(len(texts), bool)
+    mask[suspects[np.asarray(is_dirty)]] = True
+    cleaned = pa.array([clean_text(text) or None for text in dirty], pa.string())
+    return pc.replace_with_mask(texts, mask, cleaned)
 
 
-def _rows_with_suspect_bytes(texts: pa.Array) -> np.typing.NDArray[np.intp]:
+def _suspect_rows(texts: pa.Array) -> np.typing.NDArray[np.intp]:
+    """Rows with a byte that all markup has, or with an edge that may be white space.
+
+    Comparing bytes is several times as fast as a regular expression over every text.
+    """
     _, offset_buffer, data_buffer = texts.buffers()
     offsets = np.frombuffer(offset_buffer, np.int32, len(texts) + 1, 4 * texts.offset)
-    data = np.frombuffer(data_buffer, np.uint8)[offsets[0] : offsets[-1]]
-    positions = np.concatenate([np.flatnonzero(data == byte) for byte in _SUSPECT_BYTES])
-    return np.unique(np.searchsorted(offsets, positions + offsets[0], side="right") - 1)
+    data = np.frombuffer(data_buffer, np.uint8)[: offsets[-1]]
+    is_suspect = offsets[:-1] == offsets[1:]
+    filled = np.flatnonzero(~is_suspect)
+    for edge in (data[offsets[filled]], data[offsets[filled + 1] - 1]):
+        is_suspect[filled[(edge <= ord(" ")) | (edge > ord("~"))]] = True
+    for start in range(offsets[0], len(data), _CACHED_BYTES):
+        window = data[start : start + _CACHED_BYTES]
+        marks = reduce(np.logical_or, (window == byte for byte in _MARKUP_BYTES))
+        is_suspect[np.searchsorted(offsets, start + np.flatnonzero(marks), "right") - 1] = True
+    return np.flatnonzero(is_suspect)
 
 
 def _character(entity: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """What TripAdvisor's links and titles hold, for the several formats that carry them."""
 
 import re
+from functools import lru_cache
 
 from reviews_dag.standardize.model import Item
 
@@ -24,6 +25,7 @@ def place_category(url: str | None) -> str | None:
     return _CATEGORIES.get((link[1] or "").lower()) if link else None
 
 
+@lru_cache(maxsize=2**10)
 def place_from_link(url: str | None) -> Item:
     """The little that a link tells: ".../Hotel_Review-g1-d2-Reviews-Sea_Inn-Dover_Kent.html"."""
     words = _NAME_AND_TOWN.search((url or "").replace("_", " "))

@@ -5,9 +5,9 @@ import hashlib
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviews_dag.standardize.cleaning.values import BLANKS
+from reviews_dag.standardize.cleaning.values import BLANKS, clean_ids, null_where
 
-_PLACEHOLDERS = sorted(
+_PLACEHOLDERS = frozenset(
     {blank.lower() for blank in BLANKS}
     | {"anonymous", "anon", "unknown", "guest", "deleted", "[deleted]", "customer", "user", "-"}
     | {"lass=", "class=", "a traveler", "a traveller", "qype user", "verified buyer"}
@@ -18,6 +18,7 @@ _PLACEHOLDERS = sorted(
         for person in ("member", "customer", "user", "reviewer")
     }
 )
+_PLACEHOLDER_ARRAY = pa.array(sorted(_PLACEHOLDERS))
 _SHAPED_LIKE_AN_ID = (
     r"^([a-zA-Z]{0,2}|[A-Z]{3,4}|(?i:user|usr|customer|cust|guest|member))[-_ #]?\d[\d_-]*$"
     r"|^[0-9a-f-]{16,}$|^[A-Z]*\d[A-Z\d]{7,}$"
@@ -47,5 +48,7 @@ def user_ids(ids: pa.Array, names: pa.Array, ids_may_be_names: bool = False) -> 
 
 
 def _without_placeholders(texts: pa.Array) -> pa.Array:
-    texts = pc.utf8_trim_whitespace(texts)
-    return pc.if_else(pc.is_in(pc.ascii_lower(texts), pa.array(_PLACEHOLDERS)), None, texts)
+    if texts.null_count == len(texts):
+        return texts
+    texts = clean_ids(texts)
+    return null_where(pc.is_in(pc.ascii_lower(texts), _PLACEHOLDER_ARRAY), texts)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from reviews_dag.standardize.fields import Record, flatten
-from reviews_dag.standardize.literals import unpacked
 from reviews_dag.standardize.model import Format, Item, Source
 
 _PRICE = re.compile(r"(?:from )?\$?(\d[\d,]*(?:\.\d+)?)(?: - .*)?")
@@ -16,8 +15,8 @@ _NOT_A_CATEGORY = re.compile(r"[<>]|\.$|.{60}")
 
 
 def read_product(record: Record, _: Source) -> Iterator[Item]:
-    categories = unpacked(record["categories"] or record["category"])
-    paths = flatten("", [categories, record["main_category"] or record["main_cat"]])
+    paths = flatten("", record["categories"] or record["category"])
+    paths += flatten("", record["main_category"] or record["main_cat"])
     price = _PRICE.fullmatch(record.text("price") or "")
     title = record.text("title")
     details = {
@@ -39,8 +38,8 @@ def read_product(record: Record, _: Source) -> Iterator[Item]:
     )
 
 
-def _joined(paragraphs: Any) -> str:
-    return " ".join(str(paragraph) for _, paragraph in flatten("", paragraphs))
+def _joined(paragraphs: Any) -> str | None:
+    return " ".join([str(text) for _, text in flatten("", paragraphs)]) if paragraphs else None
 
 
 _REVIEW_FIELDS = "reviewerID user_id overall rating reviewText text"

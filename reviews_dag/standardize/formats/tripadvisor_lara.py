@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from reviews_dag.standardize.cleaning.tripadvisor import bare_title, place_from_link, place_id
 from reviews_dag.standardize.fields import Record
@@ -27,11 +28,7 @@ def read_tagged_review(record: Record, source: Source) -> Iterator[Review]:
     else:
         overall, *others = ratings.split()
         aspects = dict(zip(_ASPECTS, others, strict=False))
-    url, named = record.text("URL"), _ID_IN_FILE_NAME.match(source.stem)
-    hotel = place_from_link(url)
-    hotel.item_id = named[1] if named else place_id(url) or source.stem
-    hotel.category = "Hotels"
-    hotel.attributes = {**hotel.attributes, "price": record["Avg. Price"]}
+    hotel = _hotel(source, record.text("URL"), record.text("Avg. Price"))
     yield Review(
         hotel.item_id,
         overall,
@@ -40,6 +37,15 @@ def read_tagged_review(record: Record, source: Source) -> Iterator[Review]:
         text=record.text("Content"),
         aspect_ratings=aspects,
         item=hotel,
+    )
+
+
+@lru_cache(maxsize=1)
+def _hotel(source: Source, url: str | None, price: str | None) -> Item:
+    linked, named = place_from_link(url), _ID_IN_FILE_NAME.match(source.stem)
+    item_id = named[1] if named else place_id(url) or source.stem
+    return Item(
+        item_id, linked.name, category="Hotels", attributes={**linked.attributes, "price": price}
     )
 
 

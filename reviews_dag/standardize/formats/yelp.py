@@ -7,10 +7,11 @@ from typing import Any
 
 from reviews_dag.standardize.cleaning.addresses import split_address
 from reviews_dag.standardize.cleaning.values import as_flag
-from reviews_dag.standardize.fields import MalformedError, Record
+from reviews_dag.standardize.fields import Fields, MalformedError, Record
 from reviews_dag.standardize.literals import unpacked
-from reviews_dag.standardize.model import Format, Item, Source, set_aside
+from reviews_dag.standardize.model import Format, Item, Rank, Source, set_aside
 
+_CHECK_IN_FIELDS = ("businessid", "date", "time", "checkin", "weekday", "hour", "type", "unnamed")
 _CLOCK = re.compile(r"(\d{1,2}):(\d{1,2})")
 
 
@@ -63,6 +64,10 @@ def _padded(span: str) -> str:
     return _CLOCK.sub(lambda clock: f"{clock[1]:0>2}:{clock[2]:0>2}", span)
 
 
+def _has_only_times(fields: Fields, _: Source) -> bool:
+    return all(name.startswith(_CHECK_IN_FIELDS) for name in fields)
+
+
 _NOT_A_BUSINESS = "review_id user_id text"
 
 FORMATS = [
@@ -97,9 +102,5 @@ FORMATS = [
     set_aside("Yelp tips", "yelp", "business_id user_id text date", lacks="review_id stars"),
     set_aside("Yelp users", "yelp", "user_id review_count", lacks="business_id"),
     set_aside("Yelp photos", "yelp", "photo_id business_id"),
-    set_aside("Yelp check-ins", "yelp", "business_id checkin_info"),
-    *(
-        set_aside("Yelp check-ins", "yelp", f"business_id {times}", lacks="name user_id text")
-        for times in ("date", "time", "time.Sat-19", "checkin_info.19-6", "weekday checkins")
-    ),
+    Format("Yelp check-ins", "yelp", "business_id", rank=Rank.SET_ASIDE, accepts=_has_only_times),
 ]

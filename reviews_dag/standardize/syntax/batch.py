@@ -1,18 +1,23 @@
 """What every syntax reader yields: batches of records, and the records that it cannot parse."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviews_dag.standardize.fields import FieldPath, Fields, as_text, fields_of
 
 RECORDS_PER_BATCH = 10_000
+_SMALL_NUMBER = 100
 NOT_UTF8 = "not UTF-8: save the file as UTF-8, or set `encoding` for the portal"
+
+Lines = Sequence[int] | np.typing.NDArray[np.int64]
 
 
 class UnreadableError(Exception):
@@ -30,7 +35,7 @@ class Batch(Protocol):
     """Consecutive records of one file, with the line on which each starts."""
 
     @property
-    def lines(self) -> Sequence[int]: ...
+    def lines(self) -> Lines: ...
 
     @property
     def fields(self) -> Fields: ...
@@ -52,7 +57,7 @@ class DictBatch:
     """Records as Python objects. `source` gives one as the file spells it."""
 
     records: list[dict[str, Any]]
-    lines: Sequence[int]
+    lines: Lines
     source: Callable[[int], str] | None = None
 
     @cached_property
@@ -74,7 +79,7 @@ class ArrowBatch:
     """Records as columns. `source` gives one as the file spells it."""
 
     table: pa.Table
-    lines: Sequence[int]
+    lines: Lines
     source: Callable[[int], str] | None = None
 
     @cached_property
@@ -86,7 +91,8 @@ class ArrowBatch:
         return list(self.table.to_pylist(maps_as_pydicts="lossy"))
 
     def column(self, path: FieldPath) -> pa.Array:
-        values = self.table[path[0]].combine_chunks()
+        chunks = self.table[path[0]]
+        values = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
         for name in path[1:]:
             values = pc.struct_field(values, name)
         return _arrow_as_text(values)
@@ -118,7 +124,10 @@ def as_json(record: Any) -> str:
 
 def _arrow_as_text(values: pa.Array) -> pa.Array:
     if pa.types.is_floating(values.type):
-        # Arrow would write a large whole number, such as a Unix time, with an exponent.
+        # Arrow would write a large whole float, such as a Unix time, with an exponent.
+        with suppress(pa.ArrowInvalid):
+            if values.null_count == len(values) or pc.min(values).as_py() > _SMALL_NUMBER:
+                return values.cast(pa.int64()).cast(pa.string())
         distinct = pc.dictionary_encode(values.cast(pa.float64()))
         texts = pa.array(map(as_text, distinct.dictionary.to_pylist()), pa.string())
         return texts.take(distinct.indices)

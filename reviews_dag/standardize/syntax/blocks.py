@@ -16,13 +16,14 @@ def blocks(stream: Stream, newline: bytes = b"\n") -> Iterator[bytes]:
     while chunk := stream.read(BLOCK_BYTES):
         if newline != b"\n":
             chunk = chunk.replace(newline, b"\n")
-        if end := chunk.rfind(b"\n") + 1:
-            yield b"".join([rest, memoryview(chunk)[:end]])
+        if not chunk.endswith(b"\n") and not stream.peek(1):
+            chunk += b"\n"
+        first_end, last_end = chunk.find(b"\n") + 1, chunk.rfind(b"\n") + 1
+        check_size(len(rest) + (first_end or len(chunk)))
+        if last_end:
+            yield b"".join([rest, memoryview(chunk)[:last_end]])
             rest = b""
-        rest += chunk[end:]
-        check_size(len(rest))
-    if rest:
-        yield rest + b"\n"
+        rest += chunk[last_end:]
 
 
 def lines_of(block: bytes) -> list[bytes]:

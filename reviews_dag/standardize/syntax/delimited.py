@@ -1,6 +1,7 @@
 """CSV and its relatives. Arrow parses the blocks that are provably regular, Python the others."""
 
 import csv
+import re
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -18,6 +19,7 @@ from reviews_dag.standardize.syntax.header import UNIT_SEPARATOR, find_layout
 from reviews_dag.standardize.syntax.hints import Hints
 
 _QUOTE, _LINE_FEED, _RETURN = b'"\n\r'
+_NEEDED_QUOTES = re.compile(rb'\A"|""|\t"[^"]*[\t\n][^"]*"\t')
 _LINES_SAMPLED = 2000
 # Beyond this, a quote that has not closed is taken for a stray one and not for a long text.
 _MOST_LINES_IN_A_RECORD = 5000
@@ -38,6 +40,7 @@ def read_delimited(stream: Stream, hints: Hints, newline: bytes = b"\n") -> Even
             if layout is None:
                 return
             is_plain = layout.separator == "\t" and hints.quotes_are_text(layout.header.fields)
+            is_plain = is_plain and not _was_saved_with_quotes(block)
             parser = _Parser(
                 names=layout.header.names,
                 delimiter=UNIT_SEPARATOR if layout.separator == "::" else layout.separator,
@@ -65,7 +68,8 @@ class _Parser:
 
     def parse(self, block: bytes, is_last: bool) -> Parsing:
         """Yields the block's whole records and returns the start of an unfinished one."""
-        if not block:
+        if not block or block.isspace():
+            self.line += block.count(b"\n")
             return b""
         if not is_last and not self.spaced and (regular := self._parse_regular(block)):
             batch, used = regular
@@ -83,10 +87,7 @@ class _Parser:
         line_ends = np.flatnonzero(data == _LINE_FEED)
         quotes = np.flatnonzero(data == _QUOTE) if self.quoted else line_ends[:0]
         last_lines = np.flatnonzero(np.searchsorted(quotes, line_ends) % 2 == 0)
-        # Quotes pair up as RFC 4180 says only if each has a field's edge or a quote beside it.
-        edges = [ord(self.delimiter), _QUOTE, _LINE_FEED, _RETURN]
-        beside = np.concatenate([data[quotes[::2] - 1], data[quotes[1::2] + 1]])
-        if not len(last_lines) or not np.isin(beside, edges).all():
+        if not len(last_lines) or (len(quotes) and not _quotes_pair_up(block, self.delimiter)):
             return None
         ends = line_ends[last_lines] + 1
         try:
@@ -192,6 +193,19 @@ class _Parser:
     def _is_filler(self, row: list[str]) -> bool:
         cells = zip(row, (*self.names, *[""] * len(row)), strict=False)
         return all(cell.strip().lstrip("\ufeff") in ("", name) for cell, name in cells)
+
+
+def _quotes_pair_up(block: bytes, delimiter: str) -> bool:
+    """Whether each quote has a field's edge or another quote beside it, as RFC 4180 has it."""
+    data = np.frombuffer(block, np.uint8)
+    quotes = np.flatnonzero(data == _QUOTE)
+    beside = np.concatenate([data[quotes[::2] - 1], data[quotes[1::2] + 1]])
+    return bool(np.isin(beside, [ord(delimiter), _QUOTE, _LINE_FEED, _RETURN]).all())
+
+
+def _was_saved_with_quotes(block: bytes) -> bool:
+    """Whether a tab-separated dump that has no quoting went through a program that added it."""
+    return _quotes_pair_up(block, "\t") and _NEEDED_QUOTES.search(block) is not None
 
 
 def _from(texts: list[str], start: int) -> Iterator[str]:

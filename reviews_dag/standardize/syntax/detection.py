@@ -58,7 +58,7 @@ def _read_utf8(stream: Stream, hints: Hints) -> Events:
         yield from read_json_lines(stream, hints, newline)
     elif _JSON_START.match(head):
         yield from read_json_documents(stream, hints)
-    elif RECORD_START.search(head.replace(newline, b"\n")) and b"<Content>" in head:
+    elif RECORD_START in b"\n" + head.replace(newline, b"\n") and b"<Content>" in head:
         yield from read_tagged(stream, newline)
     else:
         yield from read_delimited(stream, hints, newline)

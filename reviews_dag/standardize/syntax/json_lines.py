@@ -1,102 +1,98 @@
 """One JSON object or Python literal a line."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from operator import attrgetter
 from typing import Any
 
 import msgspec
+import numpy as np
 import pyarrow as pa
+from pyarrow import json as arrow_json
 
 from reviews_dag.standardize import limits
 from reviews_dag.standardize.archives import Stream
 from reviews_dag.standardize.fields import fields_of
 from reviews_dag.standardize.literals import parse_literal
-from reviews_dag.standardize.syntax.batch import (
-    NOT_UTF8,
-    ArrowBatch,
-    Events,
-    Malformed,
-    text_array,
-)
+from reviews_dag.standardize.syntax.batch import NOT_UTF8, ArrowBatch, Events, Malformed
 from reviews_dag.standardize.syntax.blocks import blocks, lines_of, shown
 from reviews_dag.standardize.syntax.envelopes import batch_of
 from reviews_dag.standardize.syntax.hints import Hints
 
 _SAMPLE_LINES = 200
+_LINE_FEED, _OPENING_BRACE = b"\n{"
+_LARGEST_EXACT_FLOAT = 2**53
 
 
 def read_json_lines(stream: Stream, hints: Hints, newline: bytes) -> Events:
+    """Arrow parses the fields of flat reviews; a block that it refuses is parsed line by line."""
     first_line = 1
-    names: list[str] | None = None
+    schema: pa.Schema | None = None
     for block in blocks(stream, newline):
-        lines = lines_of(block)
+        ends = np.flatnonzero(np.frombuffer(block, np.uint8) == _LINE_FEED) + 1
         if first_line == 1:
-            names = hints.only_fields_read(fields_of(_sample(lines)))
-        if names is None:
-            yield from _parse_whole(lines, first_line, hints)
-        else:
-            yield from _parse_fields(lines, first_line, names)
-        first_line += len(lines)
+            schema = _schema_of(lines_of(block[: ends[:_SAMPLE_LINES][-1]]), hints)
+        if schema and (batch := _parse_with_arrow(block, ends, first_line, schema)):
+            yield batch
+        elif not block.isspace():
+            yield from _parse_by_line(lines_of(block), first_line, hints)
+        first_line += len(ends)
 
 
-def _sample(lines: list[bytes]) -> list[dict[str, Any]]:
-    records = []
-    for line in lines[:_SAMPLE_LINES]:
+def _schema_of(lines: list[bytes], hints: Hints) -> pa.Schema | None:
+    sample = []
+    for line in lines:
         with suppress(ValueError, RecursionError):
-            records.append(_leniently(line))
-    return [record for record in records if type(record) is dict]
+            if type(record := _parse_line(line)) is dict:
+                sample.append(record)
+    names = hints.only_fields_read(fields_of(sample))
+    if names is None:
+        return None
+    numbers = {
+        name for name in names for record in sample if type(record.get(name)) in (int, float)
+    }
+    return pa.schema([(name, pa.float64() if name in numbers else pa.string()) for name in names])
 
 
-def _parse_whole(lines: list[bytes], first_line: int, hints: Hints) -> Events:
-    values, numbers, malformed = _parse(lines, first_line, msgspec.json.decode, lambda value: value)
-    yield from malformed
-    yield from batch_of(values, numbers, [shown(lines[n - first_line]) for n in numbers], hints)
+def _parse_with_arrow(
+    block: bytes, ends: np.typing.NDArray[np.intp], first_line: int, schema: pa.Schema
+) -> ArrowBatch | None:
+    starts = np.concatenate([[0], ends[:-1]])
+    if not (np.frombuffer(block, np.uint8)[starts] == _OPENING_BRACE).all():
+        return None
+    try:
+        table = arrow_json.read_json(
+            pa.BufferReader(block),
+            arrow_json.ReadOptions(use_threads=False, block_size=len(block) + 1),
+            arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
+        )
+    except pa.ArrowInvalid:
+        return None
+    numbers = [column.to_numpy() for column in table.columns if column.type == pa.float64()]
+    if len(table) != len(ends) or any((abs(n) >= _LARGEST_EXACT_FLOAT).any() for n in numbers):
+        return None
+    lines = np.arange(first_line, first_line + len(ends))
+    return ArrowBatch(table, lines, lambda index: shown(block[starts[index] : ends[index]]))
 
 
-def _parse_fields(lines: list[bytes], first_line: int, names: list[str]) -> Events:
-    """Skips the fields that nobody reads, and builds no dict: three times as fast."""
-    slots = {f"field{index}": name for index, name in enumerate(names)}
-    shape = msgspec.defstruct("Row", [(slot, Any, None) for slot in slots], rename=slots, gc=False)
-
-    def from_value(value: Any) -> Any:
-        if type(value) is not dict:
-            raise ValueError("not a JSON object")
-        return shape(*map(value.get, names))
-
-    decode = msgspec.json.Decoder(shape).decode
-    rows, numbers, malformed = _parse(lines, first_line, decode, from_value)
-    yield from malformed
-    if rows:
-        columns = [text_array(list(map(attrgetter(slot), rows))) for slot in slots]
-        table = pa.table(columns, names=names)
-        yield ArrowBatch(table, numbers, lambda index: shown(lines[numbers[index] - first_line]))
-
-
-def _parse(
-    lines: list[bytes],
-    first_line: int,
-    decode: Callable[[bytes], Any],
-    from_value: Callable[[Any], Any],
-) -> tuple[list[Any], list[int], list[Malformed]]:
-    values, numbers, malformed = [], [], []
+def _parse_by_line(lines: list[bytes], first_line: int, hints: Hints) -> Events:
+    values, numbers = [], []
     for number, line in enumerate(lines, first_line):
+        if line.isspace():
+            continue
         try:
-            values.append(decode(line))
-        except (ValueError, RecursionError):
-            if line.isspace():
-                continue
-            try:
-                values.append(from_value(_leniently(line)))
-            except (ValueError, RecursionError) as error:
-                malformed.append(Malformed(number, _cause(error, line), shown(line)))
-                continue
-        numbers.append(number)
-    return values, numbers, malformed
+            values.append(_parse_line(line))
+            numbers.append(number)
+        except (ValueError, RecursionError) as error:
+            yield Malformed(number, _cause(error, line), shown(line))
+    yield from batch_of(values, numbers, lambda i: shown(lines[numbers[i] - first_line]), hints)
 
 
-def _leniently(line: bytes) -> Any:
-    return parse_literal(line.decode("utf-8-sig").strip().removesuffix(","))
+def _parse_line(line: bytes) -> Any:
+    if line.startswith(b'{"'):
+        try:
+            return msgspec.json.decode(line)
+        except ValueError:
+            pass
+    return parse_literal(line.decode().strip().removeprefix("\ufeff").removesuffix(","))
 
 
 def _cause(error: Exception, line: bytes) -> str:
