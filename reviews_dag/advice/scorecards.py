@@ -47,7 +47,7 @@ CREATE OR REPLACE TEMP TABLE peer_sets AS
         SELECT *, sum(is_rated::INT) OVER (PARTITION BY peer_set) AS size FROM memberships
     )
     SELECT item_id, peer_set, size - is_rated::INT AS peers,
-           coalesce(category, 'All') || CASE WHEN zone IS NULL THEN ' in the market'
+           coalesce(category, 'all items') || CASE WHEN zone IS NULL THEN ' in the market'
                ELSE ' around ' || coalesce(city, 'the same place') END AS peer_group
     FROM sized LEFT JOIN towns USING (zone) WHERE size >= {_LEAST_GROUP} OR breadth = 4
     QUALIFY row_number() OVER (PARTITION BY item_id ORDER BY breadth, size, category) = 1;

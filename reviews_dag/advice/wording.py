@@ -94,7 +94,8 @@ def _standing(standing: Standing) -> Iterator[str]:
 def _score(score: AspectScore) -> Iterator[str]:
     peers = "" if score.peer_share is None else f", peers {score.peer_share:.0%}"
     opinions = f"{score.positive_share:.0%} of {score.positive + score.negative:,} opinions"
-    yield f"   {_with_examples(score.aspect, score.quotes)} ({_points(score.impact)}; {opinions} positive{peers})"
+    title = _with_examples(score.aspect, score.quotes)
+    yield f"   {title} ({_points(score.impact)}; {opinions} positive{peers})"
     yield from _quoted(score.quotes)
 
 

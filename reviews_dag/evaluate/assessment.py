@@ -122,10 +122,14 @@ def _metric_rows(figures: dict[str, Figures], suffix: str) -> Iterator[dict[str,
 
 def _describe(build: Build, figures: dict[str, Figures]) -> None:
     served = figures["default"]
+    if "auc" in served:
+        build.finding(
+            "Given one unseen review that liked its item and one that did not, the recommender "
+            f"tells which is which {served['auc'].value:.0%} of the time; guessing gets 50%."
+        )
     build.finding(
-        f"On reviews that it had not seen, the recommender's stars are off by "
-        f"{served['mae'].value:.2f} on average; always guessing the market's mean is off by "
-        f"{figures['mean']['mae'].value:.2f}."
+        f"Predicted stars are typically off by {served['rmse'].value:.2f}; always guessing the "
+        f"market's mean is off by {figures['mean']['rmse'].value:.2f}."
     )
     build.figure("Test ratings", served["rmse"].sample_size)
     build.figure("Error in stars (RMSE)", f"{served['rmse'].value:.3f}")

@@ -24,7 +24,8 @@ def serve_model(build: Build) -> None:
     if not len(ratings):
         build.note("The primary portal has no ratings, so there is nothing to recommend from.")
         return
-    recommender = fit_recommender(ratings, read_settings(build.db), market.train, market.seed)
+    settings, trained = read_settings(build.db), load_recommender(build.source("trained_model"))
+    recommender = fit_recommender(ratings, settings, market.train, market.seed, trained)
     recommender.save(build.folder(SERVED_MODEL))
     build.figure("Served model", recommender.default)
     build.figure("Items that can be recommended", int(recommender.eligible.sum()))

@@ -20,7 +20,7 @@ STEPS: tuple[Step, ...] = (
         "reviews_dag.evaluate.serving:serve_model",
         outputs=(tables.SERVED_MODEL, tables.RECOMMENDATIONS),
         # It does not read `test_predictions`, but must not run where their check has failed.
-        inputs=(*MODEL_INPUTS, "vocabulary", "model_settings", "test_predictions"),
+        inputs=(*MODEL_INPUTS, "vocabulary", "model_settings", "trained_model", "test_predictions"),
         options=("train", "evaluate.list_length"),
     ),
     Step(

@@ -1,6 +1,6 @@
 """The rating models, behind one interface: stars and the chance of a like for any pairs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -80,6 +80,18 @@ def fit_rating_models(ratings: Ratings, settings: ModelSettings, seed: int) -> R
         curves=np.array([_fit_curve(name, score, cases.stars) for name, score in scores]),
         lowest=_lowest(ratings),
     )
+
+
+def refit_members(
+    models: RatingModels, items: Integers, ratings: Ratings, settings: ModelSettings, seed: int
+) -> RatingModels:
+    """New members under the same stack. `items` gives each item's number in `models`.
+
+    The stack knows attributes by their place, so it keeps the ones that it was fitted with.
+    """
+    attributes = models.members.attributes.take(items, 1)
+    members = replace(fit_members(ratings, settings, seed), attributes=attributes)
+    return replace(models, members=members, lowest=_lowest(ratings))
 
 
 def fit_model(name: ModelName, ratings: Ratings, settings: ModelSettings, seed: int) -> Model:

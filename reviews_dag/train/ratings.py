@@ -10,7 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from reviews_dag.train.arrays import Flags, Floats, Integers, Sparse, tally, with_values
+from reviews_dag.train.arrays import (
+    Flags,
+    Floats,
+    Integers,
+    Sparse,
+    best_per_group,
+    tally,
+    with_values,
+)
 
 LIKE_FROM = 4.0
 FOLDS = 5
@@ -58,12 +66,14 @@ class Catalogue:
     attributes: one column an attribute value, the commonest first.
     numbers: numeric attributes as ranks around 0, which also stands for a missing value.
     areas: the number of the item's area, or -1.
+    entities: the same number for items that the portal lists twice.
     outside_*: counts, per aspect, of the reviews on linked portals.
     """
 
     attributes: Sparse
     numbers: Floats
     areas: Integers
+    entities: Integers
     closed: Flags
     outside_reviews: Integers
     outside_mentions: Sparse
@@ -118,6 +128,14 @@ class Ratings:
         """Ones where a user has rated an item."""
         counts = tally(self.users[self.signed], self.items[self.signed], self.index.shape)
         return with_values(counts, counts.data > 0)
+
+    @cached_property
+    def main_listings(self) -> Integers:
+        """For each item, the open listing of the same thing that has the most ratings."""
+        entities = self.catalogue.entities
+        merit = np.where(self.catalogue.closed, -1.0, self.item_counts)
+        best = best_per_group(entities, merit, 1)
+        return best[np.searchsorted(entities[best], entities)]
 
     @cached_property
     def personal_rows(self) -> Integers:

@@ -154,19 +154,16 @@ def _read_catalogue(db: DuckDBPyConnection, condition: str, index: Index) -> Cat
         index,
     )
     listed = db.sql(f"""
-        SELECT item_id, coalesce(is_closed, false) AS is_closed FROM items WHERE {PRIMARY}
-        ORDER BY item_id
+        SELECT item_id, coalesce(is_closed, false) AS is_closed,
+               dense_rank() OVER (ORDER BY entity_id) AS entity
+        FROM (FROM items WHERE {PRIMARY}) JOIN entities USING (portal, item_id) ORDER BY item_id
     """).to_arrow_table()
     areas, closed = np.full(index.shape[1], -1, np.int32), np.zeros(index.shape[1], bool)
     rows = index.items(listed["item_id"])
     areas[rows], closed[rows] = read_areas(db), np.array(listed["is_closed"], bool)
-    outside = db.sql(f"""
-        WITH {listed_reviews(f"NOT {PRIMARY} AND ({condition})")}
-        SELECT item_id, position::INT AS position, {NEUTRAL} + {NET_SENTIMENT} AS sentiment,
-               row_number() OVER (PARTITION BY item_id, portal, review_id) = 1 AS is_first
-        FROM listed JOIN mentions USING (portal, review_id) JOIN modelled USING (aspect)
-        WHERE kind = 'aspect' GROUP BY item_id, portal, review_id, position
-    """).to_arrow_table()
+    entities = np.zeros(index.shape[1], np.int32)
+    entities[rows] = listed["entity"]
+    outside = _read_outside_opinions(db, condition)
     items, aspects = index.items(outside["item_id"]), np.array(outside["position"], np.int32)
     sentiments = np.array(outside["sentiment"], np.int8)
     shape = (index.shape[1], len(index.aspects))
@@ -174,9 +171,21 @@ def _read_catalogue(db: DuckDBPyConnection, condition: str, index: Index) -> Cat
         attributes=attributes,
         numbers=numbers,
         areas=areas,
+        entities=entities,
         closed=closed,
         outside_reviews=np.bincount(items[np.array(outside["is_first"], bool)], minlength=shape[0]),
         outside_mentions=tally(items, aspects, shape),
         outside_positive=tally(items, aspects, shape, 1.0 * (sentiments == POSITIVE)),
         outside_negative=tally(items, aspects, shape, 1.0 * (sentiments == NEGATIVE)),
     )
+
+
+def _read_outside_opinions(db: DuckDBPyConnection, condition: str) -> pa.Table:
+    """One row per review on a linked portal and aspect; `is_first` marks one row of each review."""
+    return db.sql(f"""
+        WITH {listed_reviews(f"NOT {PRIMARY} AND ({condition})")}
+        SELECT item_id, position::INT AS position, {NEUTRAL} + {NET_SENTIMENT} AS sentiment,
+               row_number() OVER (PARTITION BY item_id, portal, review_id) = 1 AS is_first
+        FROM listed JOIN mentions USING (portal, review_id) JOIN modelled USING (aspect)
+        WHERE kind = 'aspect' GROUP BY item_id, portal, review_id, position
+    """).to_arrow_table()

@@ -16,7 +16,7 @@ from reviews_dag.train.ratings import FOLDS, LIKE_FROM, Ratings
 from reviews_dag.train.settings import ModelSettings, StackSettings
 from reviews_dag.train.trees import MAX_LEAVES, Trees, export_trees
 
-_STACK_ROWS = 100_000
+STACK_ROWS = 100_000
 _PENALTIES = (1e6, 1e5, 3e4, 1e4, 3e3, 1e3, 300.0, 100.0)
 _MOST_TREES = 150
 _TREES_FROM_ROWS = 1_000
@@ -73,7 +73,7 @@ def out_of_fold(ratings: Ratings, settings: ModelSettings, seed: int) -> Cases:
         members, pairs = fit_members(seen, settings, seed), (held.users, held.items)
         return members.features(*pairs), held.stars, members.situations(*pairs)
 
-    parts = [predicted(seen, held) for seen, held in ratings.folds(seed, _STACK_ROWS)]
+    parts = [predicted(seen, held) for seen, held in ratings.folds(seed, STACK_ROWS)]
     return Cases(*map(np.hstack, zip(*parts, strict=True)))
 
 

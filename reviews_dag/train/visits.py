@@ -19,7 +19,6 @@ from reviews_dag.train.arrays import (
     rows_of,
     tally,
     values_at,
-    with_values,
 )
 from reviews_dag.train.embeddings import item_topics
 from reviews_dag.train.neighbours import KINDS, fit_neighbours
@@ -53,6 +52,7 @@ class Visits:
 
     settings: VisitSettings
     history: Sparse
+    main_listings: Integers
     neighbours: Sparse
     popularity: Floats
     zones: Integers
@@ -103,7 +103,9 @@ class Visits:
         wanted = (zones + tally(free, np.zeros_like(free), zones.shape)) @ favourites
         # One sum gathers both sources and, by its sign, marks what the user has rated.
         affinity = history @ self.neighbours + wanted * np.float32(1e-20)
-        affinity += with_values(history, np.full(history.nnz, -np.inf))
+        rated = np.concatenate([history.indices, self.main_listings[history.indices]])
+        marks = np.full(len(rated), -np.inf)
+        affinity += tally(np.tile(rows_of(history), 2), rated, history.shape, marks)
         rows, items = rows_of(affinity), affinity.indices
         kept = allowed[items] & (affinity.data > 0)
         if confined.any():
@@ -128,6 +130,7 @@ def fit_visits(
     return Visits(
         settings=settings,
         history=ratings.visits,
+        main_listings=ratings.main_listings,
         neighbours=sum(weighted[1:], weighted[0]),
         popularity=popularity.astype(np.float32),
         zones=ratings.catalogue.areas + 1,

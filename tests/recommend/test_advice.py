@@ -92,7 +92,11 @@ def test_a_manager_learns_strengths_fixes_standing_and_changes(street):
     assert service.quotes[0].text == "The service was\x1b poor."
     assert answer.changes == [service]
     standing = answer.standing
-    assert (standing.peer_group, standing.peers, standing.peer_rank) == ("All around Lyon", 6, 7)
+    assert (standing.peer_group, standing.peers, standing.peer_rank) == (
+        "all items around Lyon",
+        6,
+        7,
+    )
     assert (standing.earlier_rating, standing.recent_rating, standing.trend) == (5, 2, "declining")
     assert standing.peer_rating == pytest.approx(4.4)
     assert answer.guest.offer[0].aspect == "soup"

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
+from scipy.optimize import approx_fprime
 
 from reviews_dag.train.areas import read_areas
 from reviews_dag.train.arrays import best_per_group
@@ -12,6 +13,7 @@ from reviews_dag.train.frames import frames_database, ratings_from_frames
 from reviews_dag.train.product_kernel import strongest_products
 from reviews_dag.train.recommender import load_recommender
 from reviews_dag.train.trees import MAX_LEAVES, export_trees
+from reviews_dag.train.visit_tuning import choices
 
 scores = st.floats(-1e6, 1e6, width=32).filter(lambda score: score != 0)
 
@@ -90,3 +92,10 @@ def test_folds_predict_each_rating_once_and_keep_copies_together():
     folds = list(ratings_from_frames(reviews).folds(seed=0, held_out=1000))
     assert sorted(np.concatenate([held.items for _, held in folds])) == [*range(300)]
     assert not any(set(seen.groups) & set(held.groups) for seen, held in folds)
+
+
+def test_the_choice_loss_has_the_gradient_that_it_reports(split):
+    task = choices(*split, seed=0)
+    weights = np.random.default_rng(0).normal(0, 0.5, 1 + len(task.sources) + len(task.signs))
+    numeric = approx_fprime(weights, lambda point: task.loss(point)[0], 1e-6)
+    np.testing.assert_allclose(task.loss(weights)[1], numeric, rtol=1e-3, atol=1e-2)

@@ -8,6 +8,7 @@ from reviews_dag.advice.aspect_choice import read_chooser
 from reviews_dag.advice.fitting import fit_advisor
 from reviews_dag.advice.lists import recommendation_tables
 from reviews_dag.errors import UserError
+from reviews_dag.standardize.cleaning.users import user_id_from_name
 
 BOSTON, CHICAGO = (42.36, -71.06), (41.88, -87.63)
 
@@ -92,6 +93,15 @@ def test_a_newcomer_gets_well_liked_items_and_is_told_so(towns):
     answer = towns.recommend("stranger")
     assert not answer.known_user and "newcomer" in answer.notes[0]
     assert len(answer.items) == 10 and min(item.p_like for item in answer.items) > 0.8
+
+
+def test_a_user_known_only_by_name_is_found_by_that_name():
+    names = ["Ann", "Bob"]
+    reviews = {"user_id": [user_id_from_name(name) for name in names] * 6, "rating": [5, 1] * 6}
+    advisor = fit_advisor(pd.DataFrame(reviews | {"item_id": range(12)}))
+    pairs = pd.DataFrame({"user_id": [*names, None], "item_id": "new"})
+    ann, bob, nobody = advisor.predict(pairs)["rating"].to_pylist()
+    assert ann - 0.5 > nobody > bob + 0.5
 
 
 def test_the_table_holds_what_the_command_says(advisor):

@@ -100,6 +100,22 @@ def test_followed_advice_counts_the_reviews_that_mention_the_named_aspect(traine
     assert rows["avoid", "default"]["like_share"] < average < rows["try", "default"]["like_share"]
 
 
+def test_a_large_market_keeps_its_stack_and_refits_what_is_beneath(trained, tables, monkeypatch):
+    monkeypatch.setattr("reviews_dag.train.recommender.STACK_ROWS", 1000)
+    newcomer = pd.DataFrame({"user_id": range(30), "item_id": " first by id", "rating": 1})
+    reviews = pd.concat(
+        [tables.reviews.to_pandas()[list(newcomer)], newcomer.astype({"user_id": str})]
+    )
+    ratings = ratings_from_frames(reviews, tables.items, tables.item_attributes)
+    served = fit_recommender(ratings, ModelSettings(), TrainOptions(model="stack"), 0, trained)
+
+    assert served.models.stack is trained.models.stack
+    attributes = served.models.members.attributes
+    np.testing.assert_array_equal(attributes[:, 1:], trained.models.members.attributes)
+    errors = served.model().predict(ratings.users, ratings.items).rating - ratings.stars
+    assert errors[ratings.items == 0].mean() < 2 and errors.std() < 0.9 * ratings.stars.std()
+
+
 def test_planted_tastes_put_the_default_ahead_of_each_baseline(trained, split):
     figures = score_recommender(trained, split[1], seed=0)
     default = figures["default"]

@@ -66,31 +66,30 @@ def first(count):
 
 
 @pytest.mark.parametrize(
-    ("changes", "note", "has_lists"),
+    ("changes", "notes", "has_lists"),
     [
-        ([first(0)], "no ratings", False),
-        ([first(1)], "too few ratings", False),
-        ([first(40)], "Too few ratings to tune", True),
+        ([first(0)], ["no ratings"], False),
+        ([first(1)], ["too few ratings to hold"], False),
+        ([first(40), "UPDATE reviews SET user_id = NULL"], ["to tune", "names its user"], False),
         (
-            [first(300), "DELETE FROM mentions", "UPDATE reviews SET text = NULL"],
-            "No review mentions",
+            [
+                first(250),
+                "UPDATE reviews SET text = NULL, reviewed_at = NULL, time_split = NULL",
+                "DELETE FROM mentions",
+            ],
+            ["No review mentions", "too few dates"],
             True,
         ),
-        ([first(300), "UPDATE reviews SET reviewed_at = NULL, time_split = NULL"], "dates", True),
-        ([first(300), "UPDATE reviews SET user_id = NULL"], "names its user", False),
-        (
-            [first(300), "UPDATE reviews SET user_id = review_id, rating = 5"],
-            "returning user",
-            True,
-        ),
+        ([first(250), "UPDATE reviews SET user_id = review_id, rating = 5"], ["returning"], True),
     ],
-    ids=["no reviews", "one", "forty", "no text", "no dates", "no users", "no repeat users"],
+    ids=["no reviews", "one", "forty without users", "no text or dates", "no repeat users"],
 )
 def test_a_market_that_lacks_something_runs_and_says_so(
-    inputs, run_steps, changes, note, has_lists
+    inputs, run_steps, changes, notes, has_lists
 ):
     known, builds = run_steps(STEPS, inputs(*changes))
-    assert note in " ".join(note for build in builds.values() for note in build.notes)
+    said = " ".join(note for build in builds.values() for note in build.notes)
+    assert all(note in said for note in notes)
     assert (len(known["recommendations"]) > 0) == has_lists
 
 
@@ -111,7 +110,7 @@ def test_biases_are_served_where_the_stack_does_not_beat_them(inputs, run_steps)
 
 
 def test_a_clearly_worse_model_fails_its_check_unless_that_is_allowed(inputs, run_steps):
-    undated = "UPDATE reviews SET time_split = NULL"
+    undated = f"{first(2000)}; UPDATE reviews SET time_split = NULL"
     _, published = run_steps([TRAIN, EVALUATE], inputs(undated) | UNTUNED)
     grown = inputs(undated, "DELETE FROM reviews WHERE hash(review_id) % 20 = 0") | UNTUNED
     _, builds = run_steps([TRAIN, EVALUATE], grown, previous=published)
@@ -139,7 +138,7 @@ def test_a_linked_portals_reviews_count_towards_the_profile(inputs, run_steps, t
         "'kelp' AS aspect, 'positive' AS polarity, 0 AS sentence_start, 10 AS sentence_end "
         "FROM reviews WHERE portal = 'other'",
     )
-    known, _ = run_steps([SERVE, SCORECARDS], known | UNTUNED)
+    known, _ = run_steps([TRAIN, SERVE, SCORECARDS], known | UNTUNED)
     served = load_recommender(known["served_model"])
     kelp = served.index.items([item])[0], served.index.aspects.index("kelp")
     assert served.models.members.profiles.positive[kelp] == 9
@@ -150,10 +149,22 @@ def test_a_linked_portals_reviews_count_towards_the_profile(inputs, run_steps, t
     assert set(quotes.query("aspect == 'kelp'").portal) == {"other"}
 
 
+def test_a_duplicate_listing_is_not_offered_beside_or_after_its_twin(inputs, run_steps):
+    given = inputs(first(900))
+    reviews = given["reviews"].to_pandas()
+    main, twin = reviews.item_id.value_counts().index[[0, 3]]
+    merge = f"UPDATE entities SET entity_id = '{main}' WHERE item_id = '{twin}'"
+    known, _ = run_steps([TRAIN, SERVE], inputs(first(900), merge) | UNTUNED)
+    lists = known["recommendations"].to_pandas()
+    offered = set(lists.user_id[lists.item_id == main])
+    assert offered and not offered & set(reviews.user_id[reviews.item_id == twin])
+    assert twin not in set(lists.item_id)
+
+
 def test_the_order_of_rows_changes_nothing(inputs, run_steps):
     known = inputs(first(600)) | UNTUNED
     random = np.random.default_rng(0)
     shuffled = {name: table.take(random.permutation(len(table))) for name, table in known.items()}
-    results = [run_steps([SERVE, SCORECARDS], given)[0] for given in (known, shuffled)]
+    results = [run_steps([TRAIN, SERVE, SCORECARDS], given)[0] for given in (known, shuffled)]
     for name in ("recommendations", "item_standings", "item_scorecards", "aspect_quotes"):
         assert len(results[0][name]) and results[0][name] == results[1][name]
