@@ -148,11 +148,12 @@ def _read_attribute(
         ranks = pd.Series(numbers).rank(pct=True).to_numpy(np.float32)
         features, values = (sparse.csr_array((values @ v)[:, None]) for v in (ranks, numbers))
     few_labels = len(labels) <= min(_MOST_CHOICES, len(rows) / _FEWEST_ITEMS_A_VALUE)
+    is_flag = {label.casefold() for label in labels} <= {"true", "false", "yes", "no"}
     imputable = (
         known.sum() >= max(_FEWEST_KNOWN, _SMALLEST_COVERAGE * size)
         and (kind == "number" or few_labels)
         and len(labels) > 1  # with one value only, its absence is the other value
-        and not _IDENTITY.search(name)
+        and (is_flag or not _IDENTITY.search(name))
     )
     return Attribute(name, kind, labels, values, known) if imputable else None, features
 
