@@ -32,7 +32,7 @@ _THEME: Spec = {
     "legend": {"orient": "bottom", "labelFontSize": 12, "labelLimit": 300, "symbolOpacity": 1},
 }
 _PLOT_HEIGHT = 220
-_LABEL_HEIGHT = 22
+_LABEL_HEIGHT = 24
 _BAR_HEIGHT = 12
 _LEGEND_CHARACTERS_A_ROW = 46
 _MOST_DOTS_ON_A_LINE = 25
@@ -85,7 +85,7 @@ class Chart(BaseModel):
 
     def to_vega_lite(self, width: int | Literal["container"] = 520) -> Spec:
         encoding = self._sideways_encoding() if self.sideways else self._upright_encoding()
-        if any(self.series):
+        if len(self.series) > 1:
             encoding["color"] = self._colour()
         layers = [{"encoding": encoding, "layer": self._marks()}]
         if self.reference is not None:
@@ -112,17 +112,15 @@ class Chart(BaseModel):
         return _BAR_HEIGHT * (len(self.series) if self._grouped else 1)
 
     def _values(self) -> Spec:
+        # Dots lie on a track under their label, which a second grid would only clutter.
+        axis: Spec = {"tickCount": 5, "labelFlush": False, "grid": self.kind != "dot"}
         return {
             "field": "y",
             "type": "quantitative",
             "title": self.y_label,
             "stack": None,
             "scale": {"zero": self.kind == "bar"},
-            "axis": {
-                "tickCount": 5,
-                "labelFlush": False,
-                **({"format": "~%"} if self.percent else {}),
-            },
+            "axis": axis | ({"format": "~%"} if self.percent else {}),
         }
 
     def _sideways_encoding(self) -> Spec:
@@ -135,6 +133,7 @@ class Chart(BaseModel):
             "labelLimit": {"expr": "width"},
             "labelOffset": -2 - self._row_height / 2,
             "labelPadding": 0,
+            "grid": self.kind == "dot",
         }
         rows = {
             "field": "x",

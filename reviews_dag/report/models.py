@@ -96,7 +96,7 @@ def _followed_advice(db: duckdb.DuckDBPyConnection) -> list[Chart]:
     shares = rows(
         db,
         """SELECT *, like_share AS value FROM followed_advice WHERE audience = 'user'
-        ORDER BY value DESC, model""",
+        ORDER BY if(advice = 'try', -value, value), model""",
     )
     return [
         Chart(

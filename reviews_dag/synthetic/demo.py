@@ -13,14 +13,19 @@ _TRIPADVISOR_REVIEWS = 500
 
 _CONFIG = """\
 # Generated data: it shows what the pipeline does, and says nothing about real places or products.
+# The smaller samples keep the run short; real markets need neither option.
 
 [markets.demo_restaurants]
 path = "restaurants"
 synthetic = true
+aspects.propagation_words = 5000
+studies.rule_sentences = 1000
 
 [markets.demo_laptops]
 path = "laptops"
 synthetic = true
+aspects.propagation_words = 5000
+studies.rule_sentences = 1000
 """
 
 

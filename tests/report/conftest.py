@@ -17,6 +17,8 @@ from reviews_dag.sql import identifier
 from reviews_dag.synthetic.dumps import write_amazon
 from reviews_dag.synthetic.market import SyntheticMarket
 
+SMALL_SAMPLES = "aspects.propagation_words = 0\nstudies.rule_sentences = 500\n"
+
 
 @pytest.fixture(scope="module")
 def browser(unavailable):
@@ -67,7 +69,9 @@ def laptops(tmp_path_factory, planted_name):
         record["reviewerID"] = f"{planted_name} {record['reviewerID']}"
     lines = [json.dumps(record) for record in records]
     dump.write_text("\n".join([*lines, lines[0][:-20]]), encoding="utf-8")
-    (folder / "reviews.toml").write_text('[markets.laptops]\npath = "dumps"\nsynthetic = true\n')
+    (folder / "reviews.toml").write_text(
+        '[markets.laptops]\npath = "dumps"\nsynthetic = true\n' + SMALL_SAMPLES
+    )
     pipeline.run(folder / "reviews.toml", folder / "workspace")
     return folder
 

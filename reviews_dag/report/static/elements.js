@@ -16,14 +16,23 @@ function element(selector, ...children) {
   return node;
 }
 
-/** A reviewer's sentence, with the aspect's term and the opinion on it highlighted. */
+/** The [start, end] of each place where the words stand whole in the text. */
+function placesOf(words, text) {
+  if (!words) return [];
+  const escaped = words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const whole = new RegExp(`(?<![\\p{L}\\p{N}])${escaped}(?![\\p{L}\\p{N}])`, "giu");
+  return [...text.matchAll(whole)].map((match) => [match.index, match.index + match[0].length]);
+}
+
+/** A reviewer's sentence, with the aspect's term and the opinion nearest to it highlighted. */
 function quotation({ quote, term, opinion, polarity }) {
-  const escaped = [term, opinion]
-    .filter(Boolean)
-    .sort((a, b) => b.length - a.length)
-    .map((words) => words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const whole = new RegExp(`(?<![\\p{L}\\p{N}])(${escaped.join("|")})(?![\\p{L}\\p{N}])`, "iu");
-  const parts = escaped.length ? quote.split(whole) : [quote];
+  const [named] = placesOf(term, quote);
+  const gap = ([start, end]) => (named ? Math.max(start - named[1], named[0] - end) : 0);
+  const [judged] = placesOf(opinion, quote)
+    .filter((place) => gap(place) >= 0)
+    .sort((a, b) => gap(a) - gap(b));
+  const cuts = [named, judged].filter(Boolean).flat().sort((a, b) => a - b);
+  const parts = [0, ...cuts].map((start, index) => quote.slice(start, cuts[index]));
   const marked = parts.map((part, index) => (index % 2 ? element("mark", part) : part));
   return element(`blockquote.on-${polarity}`, marked);
 }

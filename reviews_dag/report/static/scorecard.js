@@ -98,10 +98,10 @@ function aspectsAgainstPeers(aspects, quoteOn) {
 
 function trendInWords(item) {
   if (!item.trend) return "It has too few recent or earlier ratings to speak of a trend.";
-  const verdict = item.trend === "steady" ? "which may be chance" : "more than chance explains";
+  const verdict = item.trend === "steady" ? "a change that may be chance" : "a larger change than chance explains";
   return (
     `It averaged ${item.earlier_rating.toFixed(2)} stars before ${item.since} and ` +
-    `${item.recent_rating.toFixed(2)} since, a change ${verdict}.`
+    `${item.recent_rating.toFixed(2)} since, ${verdict}.`
   );
 }
 
