@@ -24,7 +24,7 @@ def main() -> None:
         learnt = propagate_texts([s.text for s in terms.read(labels, terms.train)], terms.domain)
         extractors: dict[str, Extractor] = {
             "vocabulary": VocabularyExtractor(),
-            "seed opinions only": PropagationExtractor(Propagated({}, {})),
+            "no propagation": PropagationExtractor(Propagated({}, {})),
             "Double Propagation": PropagationExtractor(learnt),
         }
         sentences, with_opinions = (

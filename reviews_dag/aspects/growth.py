@@ -15,6 +15,7 @@ _FEWEST_REVIEWS = 5
 _SMALLEST_SHARE_OF_REVIEWS = 0.001
 _LONGEST_NAME_WORDS = 3
 _MOST_GROWN_TERMS = 8
+_FUNCTION_WORDS = ("the", "this", "their", "other")
 # A term that is mostly capitalized is the name of a place, a person or a brand.
 _CAPITALIZED_SHARE_OF_NAMES = 0.6
 
@@ -119,7 +120,7 @@ def _can_name_an_aspect(used: _Usage, domain: Domain) -> bool:
     words = WORD.findall(used.spelling)
     return (
         len(words) <= _LONGEST_NAME_WORDS
-        and len(words[-1]) > 2
+        and all(len(word) > 2 and word not in _FUNCTION_WORDS for word in words)
         and is_noun(words[-1])
         and term_key(words[-1])[0] not in vague_nouns(domain)
         and not any(word in opinion_scores() for word in (words[0], words[-1]))

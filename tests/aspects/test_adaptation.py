@@ -6,6 +6,8 @@ import pytest
 from reviews_dag.aspects.adaptation.labels import is_held_out, read_sentence_labels, worth_labelling
 from reviews_dag.aspects.adaptation.milps import Sentence, SentenceModel, StarredReview, fit_milps
 from reviews_dag.aspects.adaptation.scoring import classes_of, sentence_metrics
+from reviews_dag.aspects.named_extractors import named_extractor
+from reviews_dag.aspects.training import finetune
 from reviews_dag.errors import UserError
 
 # Slang that no lexicon knows, so whatever a model makes of it, it has learnt here.
@@ -111,3 +113,25 @@ def test_sentences_that_contradict_their_stars_are_offered_first(run_stage):
     # Two drawn at random to judge by, and one of the thirty near repeats.
     assert sorted(map(is_held_out, offered)) == [False, True, True]
     assert all("dinner" in text for text in offered)
+
+
+def test_a_finetuned_model_is_used_only_if_it_was_kept(run_stage, edits, monkeypatch):
+    def train(labels, encoder, folder, seed):
+        assert ([sentence.text for sentence in labels], encoder) == (["Great soup."], "org/bert")
+        return finetune.Verdict(12, {"terms": 50.0}, {"terms": 75.0})
+
+    monkeypatch.setattr(finetune, "finetune", train)
+    (edits / "aspect_labels").mkdir()
+    (edits / "aspect_labels" / "mine.csv").write_text("text,term\nGreat soup.,soup\n")
+    (edits / "encoder.txt").write_text("org/bert\n")
+    stage = run_stage(["Great soup."], "finetuning_metrics", extractor="neural")
+    assert stage.rows("SELECT model, metric, value, sample_size FROM finetuning_metrics") == [
+        ("shipped", "terms_f1", 0.75, 12),
+        ("finetuned", "terms_f1", 0.5, 12),
+    ]
+    build = stage.builds["finetune_extractor"]
+    assert "is not kept" in build.notes[0]
+    folder = build.destination / "finetuned_extractor"
+    assert named_extractor("neural", folder).adapted is None
+    (folder / "model.json").touch()
+    assert named_extractor("neural", folder).adapted == folder

@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from reviews_dag import pipeline
+from reviews_dag.aspects.edit_files import DEFAULT_ENCODER, chosen_encoder
 from reviews_dag.cli.main import program
 from reviews_dag.synthetic import dumps
 from reviews_dag.synthetic.market import SyntheticMarket
@@ -77,7 +78,8 @@ def workspace(tmp_path_factory):
     root = tmp_path_factory.mktemp("commands")
     dumps.write_yelp(root / "yelp", SyntheticMarket(items=10, users=40, reviews=200))
     (root / "reviews.toml").write_text(
-        '[markets.town]\npath = "yelp"\naspects = {propagation_words = 0}\n'
+        '[markets.town]\npath = "yelp"\n'
+        'aspects = {extractor = "vocabulary", propagation_words = 0}\n'
     )
     pipeline.run(root / "reviews.toml", root / "workspace", STAGES)
     return root / "workspace"
@@ -113,11 +115,15 @@ def test_labelling_twice_keeps_the_first_file_and_then_adapts(workspace):
 
 
 def test_labels_that_cannot_be_used_do_not_stay_behind(workspace, tmp_path):
+    config = workspace.with_name("reviews.toml")
+    config.write_text(config.read_text().replace('"vocabulary"', '"neural"'))
     (tmp_path / "few.csv").write_text("text,term,polarity\nGreat soup.,soup,positive\n")
     result = call("finetune", tmp_path / "few.csv", "--encoder", tmp_path, "--workspace", workspace)
+    config.write_text(config.read_text().replace('"neural"', '"vocabulary"'))
     assert result.exit_code != 0
     assert "at least 50" in result.stderr
     assert not list(workspace.glob("markets/town/edits/aspect_labels/*"))
+    assert chosen_encoder(workspace / "markets/town/edits") == DEFAULT_ENCODER
 
 
 def test_the_cornac_export_overwrites_nothing(workspace, tmp_path):

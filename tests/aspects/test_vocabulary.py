@@ -68,7 +68,7 @@ def test_frequent_terms_become_aspects_with_their_categorys_flags():
 
 
 def test_names_and_vague_words_do_not_become_aspects():
-    words = ["place", "pizza place", "served", "birthday", "night manager"]
+    words = ["place", "pizza place", "served", "birthday", "night manager", "glass of wine"]
     vocabulary, new = grown(("luigis", "service", 50, 45), *((w, "service", 50) for w in words))
     assert not new
     assert "night manager" in vocabulary.aspect_of("manager").terms
