@@ -116,6 +116,8 @@ def _peer_results(peer: Peer, splits: list[Split], kept: Path | None) -> list[di
     if kept and kept.exists():
         return list(json.loads(kept.read_text()))
     folds = list(splits[0].train.folds(0, _VALIDATION_ROWS))
+    # The peers that read text are slow, and get one fold.
+    folds = folds[:1] if peer.needs_text else folds
     figure, sign = _TUNED_FOR[peer.task]
 
     def loss(settings: Any) -> float:

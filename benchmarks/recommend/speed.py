@@ -108,8 +108,7 @@ def scale(ratings: int) -> None:
                 for table, path in inputs.items():
                     if files := sorted(path.glob("*.parquet")):
                         create_view(db, table, files)
-                places = dict.fromkeys(("edits", "cache", "scratch", "destination"), folder)
                 upstream = Manifest(market=market.name)
-                build = Build(step, market, db, **places, upstream=upstream, input_folders=inputs)
+                build = Build(step, market, db, folder, folder, folder, folder, upstream, inputs)
                 pkgutil.resolve_name(step.function)(build)
             print(f"{step.name}: {cost}", flush=True)
