@@ -13,6 +13,7 @@ from reviews_dag.studies.rules.selection import (
     f1_score,
     select_as_published,
     select_by_gain,
+    select_with_exceptions,
 )
 
 _TRAINING_SHARE = 0.65
@@ -77,15 +78,13 @@ def reconstruct(blocks: Blocks, targets: Mapping[str, Mask], seed: int) -> Itera
         for target, marked in targets.items():
             for length, relational in (("L1", False), ("L2", True)):
                 candidates = patterns.frequent(marked & seen, relational=relational)
-                selections = {
-                    "published": select_as_published(
-                        candidates, marked, training, seen & ~training
-                    ),
-                    "default": select_by_gain(
-                        patterns, candidates, marked, seen, relational=relational
-                    ),
-                }
-                for selection, rules in selections.items():
+                published = select_as_published(candidates, marked, training, seen & ~training)
+                if relational:
+                    budget = len(published) // 2
+                    default = select_with_exceptions(patterns, candidates, marked, seen, budget)
+                else:
+                    default = select_by_gain(candidates, marked, seen)
+                for selection, rules in (("published", published), ("default", default)):
                     predicted, wanted = rules.predict()[~seen], marked[~seen]
                     hits = int((predicted & wanted).sum())
                     yield Reconstruction(

@@ -10,10 +10,14 @@ from reviews_dag.studies.rules.patterns import MIN_SUPPORT, Mask, Matches, Patte
 
 # Precise rules go in first, so that a broad and vague one cannot crowd them out.
 _PRECISION_STAGES = (0.8, 0.65, 0.5)
+# Vaguer conditions gain nothing, and hold most of the matches.
+_LEAST_PRECISION = 0.15
 # Net tokens that a rule must put right. Relational conditions are so many that some gain a few
 # tokens by chance alone.
 _MIN_GAIN = 0.0
 _MIN_RELATIONAL_GAIN = 2.5
+# A rule is minor if it gains less than this share of the marked tokens.
+_MINOR_SHARE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -70,28 +74,38 @@ def select_as_published(
     return rules.take(np.array(chosen, dtype=np.int64))
 
 
-def select_by_gain(
-    patterns: Patterns, candidates: Matches, marked: Mask, seen: Mask, *, relational: bool
-) -> RuleSet:
-    """Take the rules that put most tokens right, add exceptions, and drop what became idle.
+def select_by_gain(candidates: Matches, marked: Mask, seen: Mask) -> RuleSet:
+    """Take the rules that put most tokens right, and drop those that became idle.
 
     It needs no validation set, so `seen` may hold all tokens but the test's.
     """
+    candidates = _promising(candidates, marked, seen)
     marks = np.ones(len(candidates), dtype=bool)
     search = _GainSearch(_ranked(candidates, marks, marked, seen), marked, seen)
     for precision in _PRECISION_STAGES:
         search.grow(precision)
     search.settle()
-    if relational:
-        chosen = search.result()
-        exceptions = patterns.frequent(chosen.predict() & ~marked & seen, relational=True)
-        marks = np.concatenate([marks, np.zeros(len(exceptions), dtype=bool)])
-        search = _GainSearch(
-            _ranked(candidates.join(exceptions), marks, marked, seen), marked, seen
-        )
-        search.adopt(search.rules.marks & np.isin(search.rules.matches.keys, chosen.matches.keys))
-        search.settle()
     return search.result()
+
+
+def select_with_exceptions(
+    patterns: Patterns, candidates: Matches, marked: Mask, seen: Mask, budget: int
+) -> RuleSet:
+    """`select_by_gain`, then exceptions to its rules. Minor rules go while over the budget."""
+    candidates = _promising(candidates, marked, seen)
+    chosen = select_by_gain(candidates, marked, seen)
+    exceptions = patterns.frequent(chosen.predict() & ~marked & seen, relational=True)
+    marks = np.arange(len(candidates) + len(exceptions)) < len(candidates)
+    search = _GainSearch(_ranked(candidates.join(exceptions), marks, marked, seen), marked, seen)
+    search.adopt(search.rules.marks & np.isin(search.rules.matches.keys, chosen.matches.keys))
+    search.settle()
+    search.shorten(budget)
+    return search.result()
+
+
+def _promising(candidates: Matches, marked: Mask, seen: Mask) -> Matches:
+    hits = candidates.count(marked & seen)
+    return candidates.take(hits >= _LEAST_PRECISION * candidates.count(seen))
 
 
 def _ranked(matches: Matches, marks: Mask, marked: Mask, seen: Mask) -> RuleSet:
@@ -129,9 +143,16 @@ class _GainSearch:
 
     def settle(self) -> None:
         for _ in range(3):
-            bar = f1_score(self._verdicts[self._deciding], self._marked) / 2
+            bar = self._bar()
             self.grow(bar)
             self._prune(bar)
+
+    def shorten(self, budget: int) -> None:
+        for least in np.linspace(0, _MINOR_SHARE * self._marked.sum(), 20):
+            if self._chosen.sum() > budget and least > _MIN_RELATIONAL_GAIN:
+                self._min_gain[:] = least
+                self._prune(self._bar())
+                self.grow(self._bar())
 
     def grow(self, bar: float) -> None:
         worth = self._marked - bar
@@ -155,6 +176,9 @@ class _GainSearch:
             else:
                 self._chosen[rule] = True
                 self._deciding[won] = rule
+
+    def _bar(self) -> float:
+        return f1_score(self._verdicts[self._deciding], self._marked) / 2
 
     def _prune(self, bar: float) -> None:
         worth = self._marked - bar
