@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyarrow as pa
 
@@ -37,7 +37,7 @@ _DECOMPRESSORS: dict[bytes | tuple[bytes, ...], Callable[[Any], Any]] = {
 }
 _DAMAGE = (zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
-Stream = io.BufferedReader
+Stream: TypeAlias = "io.BufferedReader[Any]"
 
 
 @dataclass
@@ -64,7 +64,7 @@ class Dump:
 
     def members(self) -> Iterator[Member]:
         try:
-            stream = Stream(io.FileIO(self.path), HEAD_BYTES)
+            stream = io.BufferedReader(io.FileIO(self.path), HEAD_BYTES)
         except OSError as error:
             raise UserError(f"{self.path} cannot be read: {error.strerror}.") from error
         self._file = stream
@@ -110,7 +110,7 @@ class Dump:
 
     def _descend(self, name: str, source: Any, depth: int) -> Iterator[Member]:
         with source:
-            stream = Stream(_Expanded(source, self, depth), HEAD_BYTES)
+            stream = io.BufferedReader(_Expanded(source, self, depth), HEAD_BYTES)
             yield from self._open(name, stream, depth + 1)
 
     def _open_tar(self, name: str, stream: Stream, depth: int) -> Iterator[Member]:

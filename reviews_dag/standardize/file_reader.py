@@ -67,7 +67,7 @@ class FileReader:
 
     def _read_columns(self, batch: Batch) -> None:
         found = self._format.columns_in(batch.fields, self._source)
-        columns = {
+        columns: dict[str, pa.Array] = {
             role: pc.coalesce(*map(clean_ids, map(batch.column, paths)))
             if len(paths) > 1
             else batch.column(paths[0])

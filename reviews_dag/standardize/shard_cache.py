@@ -1,7 +1,7 @@
 """Keeps one shard for each dump file, so that only new and changed files are read."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reviews_dag.build import Build
@@ -15,6 +15,7 @@ from reviews_dag.storage.atomic import remove
 OWN_PORTAL = "own"
 # Below this, starting worker processes takes longer than reading the files.
 _BYTES_WORTH_PROCESSES = 64 * 2**20
+_MEMORY_MB_PER_WORKER = 400
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,10 @@ def update_shards(build: Build) -> list[Shard]:
     sizes = {task.name: task.path.stat().st_size for task in tasks}
     due = sorted((task for task in tasks if not task.is_done), key=lambda task: -sizes[task.name])
     overlap = sum(sizes[task.name] for task in due[1:])
-    build.shards.map(write_shard, due, "reading dumps", threads=overlap < _BYTES_WORTH_PROCESSES)
+    settings = market.settings
+    workers = max(1, min(settings.cores, settings.memory_mb // _MEMORY_MB_PER_WORKER))
+    shards = replace(build.shards, settings=settings.model_copy(update={"cores": workers}))
+    shards.map(write_shard, due, "reading dumps", threads=overlap < _BYTES_WORTH_PROCESSES)
     build.figure("Files read", len(due))
     build.figure("Files unchanged", len(tasks) - len(due))
 

@@ -75,8 +75,6 @@ def standardize(build: Build) -> None:
     for shard in shards:
         folders[shard.portal].append(shard.folder)
     db, filters = build.db, build.market.filters
-    # Shards are scanned for different columns each time, so keeping their bytes only takes memory.
-    db.execute("SET enable_external_file_cache = false")
     open_shards(db, folders)
     _report_files(build, shards)
     merge_items(db)

@@ -23,7 +23,8 @@ _ITEM_NAME = _combined(_THINGS, "name title")
 REVIEW_NAMES: dict[Role, str] = {
     "review_id": "review_id rating_id comment_id",
     "user_id": f"{_combined(_PEOPLE, 'id')} uid {_PEOPLE}",
-    "user_name": f"{_combined(_PEOPLE, 'name user_name')} display_name nickname email",
+    "user_name": f"{_combined(_PEOPLE, 'name user_name')} display_name nickname "
+    f"{_combined(_PEOPLE, 'email')}",
     "item_id": f"{_ITEM_ID} {_THINGS.removesuffix(' location')}",
     "rating": "rating stars star_rating review_rating review_stars review_score user_rating "
     "reviewer_rating reviewer_score overall overall_rating rating_overall ratings_overall "
@@ -82,8 +83,13 @@ def review_columns(fields: Fields, source: Source, has_item: bool = False) -> Co
         role: [path for path in source.find(role, usual, fields) if path not in groups][:1]
         for role, usual in names.items()
     }
-    if not found["item_id"] and (found["user_id"] or found["user_name"]):
+    # A bare "name" is the item's only if the author's name has a column of its own.
+    if not found["item_id"] and found["user_name"]:
         found["name"] = found["name"] or source.find("name", "name", fields)
+    # Beside ratings without text, a bare "title" is that of a film or a book.
+    if not (has_item or found["text"] or found["name"]):
+        found["name"] = source.find("name", "title", fields)
+        found["title"] = [path for path in found["title"] if path not in found["name"]]
     found["item_id"] = found["item_id"] or found["name"]
     if has_item or found["item_id"]:
         found["review_id"] = found["review_id"] or source.find("review_id", "id", fields)
@@ -114,8 +120,12 @@ def lists_items(fields: Fields, source: Source) -> bool:
     return "name" in has or not found["text"]
 
 
+def names_an_author(fields: Fields, source: Source) -> bool:
+    found = review_columns(fields, source)
+    return bool(found["user_id"] or found["user_name"])
+
+
 def resembles_reviews(fields: Fields, source: Source) -> bool:
     found = review_columns(fields, source)
-    has_user = found["user_id"] or found["user_name"]
-    signs = [found["rating"], found["item_id"], found["text"], has_user]
+    signs = [found["rating"], found["item_id"], found["text"], names_an_author(fields, source)]
     return sum(map(bool, signs)) >= 2

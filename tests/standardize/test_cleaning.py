@@ -23,6 +23,7 @@ MARKUP = ["<br />", "<", ">", "&amp;", "&", ";", "[[VIDEOID:1]]", "\r", "\0", " 
         ('<a class="x" href="/y?a=1&b=2">this</a> <b>one</b>', "this one"),
         ("[[VIDEOID:4cb5]] See [[ASIN:B00TF8ZF94 the kit]].", "See the kit."),
         ("Quiet stay   showReview(128, 'full');  ", "Quiet stay"),
+        (r'a \\"real\\" one', 'a "real" one'),
         ("use &lt;b&gt; and &amp;lt;", "use <b> and &lt;"),
     ],
 )
@@ -38,7 +39,7 @@ def test_what_authors_write_stays(text):
     assert clean_texts(pa.array([text])).to_pylist() == [text]
 
 
-@given(st.text(st.characters(codec="utf-8", exclude_characters="\r\0[(")))
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\r\0[(\\")))
 def test_escaping_is_undone_exactly(text):
     assert clean_text(html.escape(text)) == text.strip()
 

@@ -399,6 +399,7 @@ def test_items_are_read_without_their_average_rating(read, content, expected, at
         ("business_id,time.Fri-0\nb,2\n", "Yelp check-ins"),
         ([{"business_id": "b", "checkin_info": {"9-5": 1}, "type": "checkin"}], "Yelp check-ins"),
         ([{"photo_id": "p", "business_id": "b", "caption": "", "label": "food"}], "Yelp photos"),
+        ("id,name,email\n1,Wilma,w@example.com\n", "Lists of people"),
         ("userId,movieId,tag,timestamp\n1,2,fun,1393718400\n", "MovieLens tags"),
     ],
 )
@@ -422,6 +423,17 @@ def test_reviews_are_of_one_item_only_if_no_column_could_name_theirs(read):
     content = "rating,text,artikel\n4,Good,b\n"
     assert not read(content).reviews
     assert read(content, item="Inn").reviews[0]["item_id"] == "Inn"
+
+
+def test_a_name_that_may_be_the_authors_is_not_taken_for_the_items(read):
+    assert not read("user_id,name,rating,text\nu,Wilma,4,Good\n").reviews
+    shard = read([{"id": "b", "name": "Inn", "comments": [{"author": "Wilma", "text": "Hi"}]}])
+    assert "Wilma" not in repr(shard)
+
+
+def test_a_title_beside_bare_ratings_is_the_items(read):
+    shard = read("user_id,title,rating\nu,Heat,4\n")
+    assert (shard.reviews[0]["item_id"], shard.reviews[0]["title"]) == ("Heat", None)
 
 
 def test_a_header_can_be_given(read):

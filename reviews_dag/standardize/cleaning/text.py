@@ -18,13 +18,14 @@ _DEBRIS = re.compile(
     rf"</?(?i:{_INLINE_TAGS}){_ATTRIBUTES}>"
     r"|<(?i:script|style)\b[^<>]*>[^<]*</(?i:script|style)>|<!--[^<>]*-->"
     r"|\[\[VIDEOID:\w*\]\] ?|showReview\(\d+, '\w+'\);|\x00"
+    r'|\\\\(?=")'  # Amazon's US reviews escape quotes with two backslashes.
 )
 _PRODUCT_LINK = re.compile(r"\[\[ASIN:\w+ ?([^\[\]]*)\]\]")
 _ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,31});")
 _SURROGATE_PAIR = re.compile(r"&#(5[56]\d{3});&#(5[67]\d{3});")
-_MARKUP = r"<[a-zA-Z/!]|&#?\w+;|\[\[|showReview\(|[\r\x00]"
+_MARKUP = r'<[a-zA-Z/!]|&#?\w+;|\[\[|showReview\(|[\r\x00]|\\\\"'
 _HAS_MARKUP = re.compile(_MARKUP)
-_MARKUP_BYTES = b"<;[\r\x00"
+_MARKUP_BYTES = b"<;[\\\r\x00"
 _SPACE = r"[\t-\r\x1c-\x1f\x{85}\pZ]"
 _DIRTY = f"{_MARKUP}|^$|^{_SPACE}|{_SPACE}$"
 _CACHED_BYTES = 2**18

@@ -14,6 +14,7 @@ from reviews_dag.standardize.usual_names import (
     RATING_SUMMARY,
     holds_ids_or_names,
     lists_items,
+    names_an_author,
     review_columns,
 )
 
@@ -34,6 +35,9 @@ def read_item(record: Record, source: Source) -> Iterator[Item | Review]:
     category = texts.pop("category", None)
     texts = {"item_id": None} | {role: as_text(value) for role, value in texts.items()}
     attributes = {name: record.at(path) for name, path in others.items()}
+    attributes = {
+        name: value for name, value in attributes.items() if not _has_authors(value, source)
+    }
     item = Item(**texts, category=category, attributes=attributes)
     if "item_id" not in roles:
         _make_id(item)
@@ -41,6 +45,12 @@ def read_item(record: Record, source: Source) -> Iterator[Item | Review]:
     for review in [] if source.items_only else record.records("reviews"):
         if review.values:
             yield _nested_review(item, review, source)
+
+
+def _has_authors(value: Any, source: Source) -> bool:
+    """Whether a value is a list of comments or the like, whose authors must not be kept."""
+    is_records = type(value) is list and value and type(value[0]) is dict
+    return bool(is_records) and names_an_author(fields_of(value[:1]), source)
 
 
 def _outline(values: dict[str, Any]) -> tuple[FieldPath, ...]:

@@ -1,6 +1,7 @@
 """Picks the reader for a file by its content."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 
@@ -38,7 +39,7 @@ def _read_text(stream: Stream, hints: Hints, encoding: str | None) -> Events:
     try:
         if encoding:
             recoded = pa.transcoding_input_stream(pa.PythonFile(stream, "r"), encoding, "utf-8")
-            stream = Stream(recoded, HEAD_BYTES)
+            stream = io.BufferedReader(recoded, HEAD_BYTES)
         yield from _read_utf8(stream, hints)
     except UnicodeError as error:
         raise UnreadableError(f"it is not in the encoding {encoding}: {error}") from error

@@ -41,7 +41,8 @@ class Layout:
 def find_layout(lines: list[str], hints: Hints) -> Layout | None:
     """The reading of a file's first lines that gives a known header, or else the best table."""
     best: tuple[tuple[bool, float, int], Layout] | None = None
-    for separator in _SEPARATORS:
+    present = [each for each in _SEPARATORS if any(each in line for line in lines[:SAMPLE_ROWS])]
+    for separator in dict.fromkeys([*present, ","]):
         rows, last_lines = _sample_rows(lines, separator)
         if (header := find_header(rows, hints, separator)) is None:
             continue
