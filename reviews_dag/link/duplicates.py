@@ -19,6 +19,7 @@ from reviews_dag.link.roles import Role
 _SAME_SPOT_M = 60.0
 _SAME_ADDRESS_M = 500.0
 _RESPELLED_NAME = 90.0
+_TELLING_SHARE = 0.05  # distinct values a row
 _NEIGHBOURS = 2
 
 
@@ -91,8 +92,11 @@ def _are_copies(records: Records, first: Rows, second: Rows) -> NDArray[np.bool_
         possible &= ~(doubtful & (phone == 0))
     pairs = np.flatnonzero(possible & doubtful)
     further = _further_columns(records, first[pairs], second[pairs], Role.TEXT, Role.CODE)
-    # A name alone is not enough: it may be a chain's.
-    confirmed = (further == 1).any(axis=0) | (records.years[first] == records.years[second])[pairs]
+    # A name may be a chain's, so it takes more to confirm a copy than a category that all share.
+    headers = records.headers(Role.TEXT, Role.CODE) if len(pairs) else []
+    distinct = np.array([pc.count_distinct(records.columns[h]).as_py() for h in headers])
+    telling = further[np.flatnonzero(distinct >= _TELLING_SHARE * len(records))]
+    confirmed = (telling == 1).any(axis=0) | (records.years[first] == records.years[second])[pairs]
     possible[pairs] = ~(further == 0).any(axis=0) & (confirmed | records.has_places)
     pairs = np.flatnonzero(possible & (name != 1))
     possible[pairs] = _are_respelled(records.names, first[pairs], second[pairs])

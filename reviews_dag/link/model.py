@@ -27,6 +27,8 @@ _HOPELESS = -9.0
 _CERTAIN = 25.0
 # Look-alikes crowd where partners do, so they are taken more often than the average item.
 _CROWDING = 1.1
+# Counted as unmatched, so that a small table never proves that every item has a partner.
+_UNSEEN_ITEMS = 30
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def fit_model(
     for _ in range(_ROUNDS):
         beliefs = model.beliefs(signals, *pairs)
         weights = _newton_step(model, prior, design, beliefs.matching[fitted])
-        free_shares = [1 - beliefs.exclusive.sum() / (size + 10) for size in sizes]
+        free_shares = [1 - beliefs.exclusive.sum() / (size + _UNSEEN_ITEMS) for size in sizes]
         gain = -_CROWDING * float(np.log(free_shares).sum())
         moved = np.abs(weights - np.append(model.weights, model.intercept)).max()
         model = MatchModel(weights[:-1], float(weights[-1]), copy_rates, gain)

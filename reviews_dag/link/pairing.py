@@ -64,7 +64,10 @@ class TablePair:
 
     def shown(self, *roles: Role) -> pa.Array:
         """The values of the columns with these roles, as the tables spell them."""
-        return pa.concat_arrays([self.left.shown(*roles), self.right.shown(*roles)])
+        values = pa.concat_arrays([self.left.shown(*roles), self.right.shown(*roles)])
+        return (
+            spelling.replace(values, r"(\.\d{5})\d+", r"\1") if Role.LATITUDE in roles else values
+        )
 
     @cached_property
     def name_words(self) -> Words:

@@ -91,7 +91,8 @@ def infer_roles(columns: Mapping[str, pa.Array]) -> dict[str, Role]:
     for header in samples:
         if header not in roles:
             roles[header] = _role_of_values(header, columns[header], taken=set(roles.values()))
-    if Role.NAME not in roles.values() and (name := _likeliest_name(samples, roles)):
+    has_name = _first_named(list(samples), _SINGLE_ROLES[Role.NAME])  # even if it is empty
+    if not has_name and (name := _likeliest_name(samples, roles)):
         roles[name] = Role.NAME
     return roles
 
@@ -136,11 +137,14 @@ def _is_row_label(header: str, values: pa.Array) -> bool:
 
 
 def _likeliest_name(samples: Mapping[str, pa.Array], roles: Mapping[str, Role]) -> str | None:
-    """The text column with the most distinct values of a name's length."""
-
-    def fitness(header: str) -> tuple[bool, float]:
-        sample = samples[header]
-        distinct = len(sample.unique()) * _share(sample, r"^.{2,120}$") * _share(sample, r"\pL")
-        return header_key(header).endswith(("name", "title")), distinct
-
-    return max((h for h, role in roles.items() if role is Role.TEXT), key=fitness, default=None)
+    """The text column that most often holds a value of its own, of a name's length."""
+    shares = {
+        header: len(sample.unique()) / len(sample) * _share(sample, r"^(?:.{0,60}\pL.{0,60})$")
+        for header, sample in samples.items()
+        if roles[header] is Role.TEXT
+    }
+    return max(
+        (header for header, share in shares.items() if share > 0.5),
+        key=lambda h: (header_key(h).endswith(("name", "title")), shares[h] * len(samples[h])),
+        default=None,
+    )

@@ -148,7 +148,9 @@ def _phones(tables: TablePair, first: Rows, second: Rows) -> Comparison:
     same = np.sign(tables.phones.overlap(first, second)[0])
     # A call centre's number, listed for every branch, says little about which branch this is.
     own = _exclusiveness(tables.phones)[first]
-    signals: list[Signal] = [(2.0, same), (4.0, same * own), (-1.5, 1 - same)]
+    # A phone may have changed or a number be mistyped, but both together mean another branch.
+    elsewhere = (same == 0) & (same_houses(tables, first, second) == 0)
+    signals: list[Signal] = [(2.0, same), (4.0, same * own), (-1.5, 1 - same), (-2.0, elsewhere)]
     return Comparison("phone", (Role.PHONE,), same, signals)
 
 

@@ -73,6 +73,9 @@ def test_each_id_of_a_duplicate_gets_a_row(table, linked):
     ("header", "rows", "entities"),
     [
         ("name", ["Holiday Inn", "Holiday Inn"], 2),
+        ("name|category", ["|Hotels"] * 30, 30),
+        ("stars|category", ["4|Hotels"] * 30, 30),
+        ("name|category", ["Holiday Inn|Hotels"] * 30, 30),
         ("name|city", ["Subway|Reno", "Subway|Reno"], 2),
         ("name|address|city", ["Subway|1 Main St|Reno", "Subway|1 Main St|Elko"], 2),
         ("name|address|city", ["Subway|1 Main St|Reno", "SUBWAY|1 Main Street|Reno"], 1),
