@@ -19,7 +19,7 @@ from reviews_dag.advice.answers import (
     Standing,
 )
 from reviews_dag.advice.aspect_choice import Audience, Picks, read_chooser
-from reviews_dag.advice.item_filter import ItemFilter
+from reviews_dag.advice.item_filter import ItemFilter, plain
 from reviews_dag.errors import UserError
 from reviews_dag.standardize.cleaning.users import user_id_from_name
 from reviews_dag.train.arrays import Integers
@@ -195,7 +195,7 @@ class Advisor:
 
     def _find_item(self, item: str) -> tuple[str, str | None]:
         query = f"SELECT item_id, name FROM items WHERE {PRIMARY} AND "
-        for condition in ("item_id = ?", "lower(name) = lower(trim(?)) ORDER BY item_id"):
+        for condition in ("item_id = ?", f"{plain('name')} = {plain('?')} ORDER BY item_id"):
             rows = self.db.execute(query + condition, [item]).fetchall()
             if len(rows) == 1:
                 return rows[0][0], rows[0][1]

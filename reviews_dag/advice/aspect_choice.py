@@ -13,7 +13,7 @@ Audience = Literal["user", "manager"]
 
 ASPECTS_NAMED = 3
 LEAST_OPINIONS = 2
-GOOD_FROM, BAD_BELOW = 2 / 3, 0.5
+GOOD_FROM, BAD_BELOW = 2 / 3, 0.45
 # A stray remark in one review of a hundred does not show that the item has the aspect.
 LEAST_RATE = 0.01
 
@@ -32,7 +32,7 @@ class AspectChooser:
 
     With `by_sulm`, opinions and impacts are SULM's and the order is by impact alone, as
     published. Otherwise they come from the aspect profiles, and the order also favours what
-    people like this user talk about at this item.
+    this user would talk about, and what this item is known for more than others.
     """
 
     recommender: Recommender
@@ -50,11 +50,15 @@ class AspectChooser:
         members = self.recommender.models.members
         profiles = members.profiles
         chance, impact = (members.sulm if self.by_sulm else profiles).opinions(users, items)
-        merit = impact if self.by_sulm else impact * np.sqrt(profiles.mention_rates(users, items))
+        merit = impact
+        if not self.by_sulm:
+            # The last row, that of an unknown item, holds the market's usual rates.
+            speciality = profiles.rate.take(items, 0) / (profiles.rate[-1] + 1e-6)
+            merit = impact * np.sqrt(profiles.mention_rates(users, items) * speciality)
         positive, negative = profiles.positive.take(items, 0), profiles.negative.take(items, 0)
         offered = self.on_offer(items)
         good = (chance >= GOOD_FROM) & (positive >= LEAST_OPINIONS) & (positive > negative)
-        bad = (chance < BAD_BELOW) & (negative >= LEAST_OPINIONS) & (2 * negative > positive)
+        bad = (chance < BAD_BELOW) & (negative >= LEAST_OPINIONS) & (negative >= positive)
 
         def picks(scores: Floats) -> Picks:
             aspects = leading(scores, ASPECTS_NAMED)

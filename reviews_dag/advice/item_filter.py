@@ -61,12 +61,13 @@ class ItemFilter:
         return allowed
 
 
-def _plain(text: str) -> str:
-    return f"regexp_replace(lower(strip_accents({text})), '[\\s,.]+', '', 'g')"
+def plain(text: str) -> str:
+    """SQL for a name without its case, accents, spaces and punctuation."""
+    return f"regexp_replace(lower(strip_accents({text})), '[\\s\\pP]+', '', 'g')"
 
 
 def _labelled(db: DuckDBPyConnection, labels: str, kind: str, wanted: str) -> list[str]:
-    query = f"SELECT item_id FROM ({labels}) WHERE {_plain('label')} = {_plain('?')}"
+    query = f"SELECT item_id FROM ({labels}) WHERE {plain('label')} = {plain('?')}"
     if rows := db.execute(query, [wanted]).fetchall():
         return [item_id for (item_id,) in rows]
     nearest = db.execute(

@@ -7,7 +7,8 @@ from reviews_dag.train.reading import listed_reviews
 QUOTES_KEPT = 2
 
 # The choice is made on the mentions alone, so that only the winners' texts are read. A good quote
-# is short, names an opinion, and agrees with its sentence's sentiment and its review's stars.
+# is short, keeps to one aspect, names an opinion, and agrees with its sentence's sentiment and
+# its review's stars.
 # The item's most used terms come first, and one used often enough may supply both quotes.
 QUOTES = f"""
 WITH {listed_reviews()}, candidates AS (
@@ -18,6 +19,7 @@ WITH {listed_reviews()}, candidates AS (
            direction * coalesce(score, 0) * 2
                + ((rating >= {LIKE_FROM}) = (direction > 0))::INT
                + (opinion IS NOT NULL)::INT
+               - ln(count(*) OVER (PARTITION BY item_id, portal, review_id, sentence_start)) / 2
                - abs(ln(greatest(length, 1) / 75)) AS merit
     FROM mentions JOIN listed USING (portal, review_id)
     LEFT JOIN (SELECT portal, review_id, sentence_index, score FROM extracted_sentences)

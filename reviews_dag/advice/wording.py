@@ -63,7 +63,7 @@ def _advice(verb: str, aspects: list[AspectAdvice], model: str) -> Iterator[str]
 def _with_examples(aspect: str, quotes: list[Quote]) -> str:
     """A broad aspect such as seafood, followed by the dishes that its quotes name."""
     stem = aspect.lower().removesuffix("s")
-    terms = dict.fromkeys(quote.term.lower() for quote in quotes if quote.term)
+    terms = dict.fromkeys(quote.term.lower().replace("&", "and") for quote in quotes if quote.term)
     examples = [term for term in terms if term.removesuffix("s") != stem]
     return f"{aspect}: {', '.join(examples)}" if examples else aspect
 

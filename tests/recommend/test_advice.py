@@ -67,7 +67,7 @@ def street():
             reviews.append((review, f"u{month}", f"r{item}", stars, date, text))
     review_columns = ["review_id", "user_id", "item_id", "rating", "reviewed_at", "text"]
     spans = ["sentence_start", "sentence_end"]
-    names = ["Chez Nous", "Twin", "Twin", *[None] * 5]
+    names = ["Chez l’Ami", "Twin", "Twin", *[None] * 5]
     return fit_advisor(
         pd.DataFrame(reviews, columns=review_columns),
         pd.DataFrame({"item_id": [f"r{n}" for n in range(8)], "name": names, "city": "Lyon"}),
@@ -85,7 +85,7 @@ def street():
 
 
 def test_a_manager_learns_strengths_fixes_standing_and_changes(street):
-    answer = street.advise("chez nous", user="u1")
+    answer = street.advise("chez l'ami", user="u1")
     (soup,), (service,) = answer.strengths, answer.fix_first
     assert (soup.aspect, soup.positive_share, soup.peer_share) == ("soup", 1, 0.8)
     assert (service.aspect, service.negative, service.trend) == ("service", 13, "declining")
