@@ -18,6 +18,8 @@ whole_market = dg.define_asset_job(
     "whole_market",
     selection=dg.AssetSelection.groups(*STAGES).downstream(),
     description="Every stage for one market, and any asset that you add downstream.",
+    # The UI has every event; the terminal needs only what went wrong.
+    config={"loggers": {"console": {"config": {"log_level": "WARNING"}}}},
     executor_def=dg.in_process_executor,
 )
 

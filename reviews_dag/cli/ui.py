@@ -38,7 +38,9 @@ def ui(workspace: Path, port: int, cron: str | None) -> None:
         settings[CRON_VARIABLE] = cron
     command = [sys.executable, "-m", "dagster", "dev", "-m", _MODULE, "--log-level", "warning"]
     command += ["--host", _LOOPBACK, "--port", str(port)]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGINT too: a shell starts background jobs with it ignored, which Dagster would inherit.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     with serve_pages(opened), subprocess.Popen(command, cwd=home, env=os.environ | settings) as dev:
         say(f"Dagster is starting at http://{_LOOPBACK}:{port}; Ctrl-C stops it.")
         try:

@@ -3,6 +3,9 @@
 telemetry:
   enabled: false
 
+nux:
+  enabled: false
+
 # One run at a time: each uses all the cores.
 concurrency:
   runs:

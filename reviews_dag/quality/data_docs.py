@@ -11,7 +11,7 @@ from reviews_dag.storage.workspace import MarketFolder, Workspace
 VALIDATIONS_FILE = "validations.json"
 
 # The stock page loads scripts, styles and a logo from other hosts; ours contacts nobody.
-_EXTERNAL = re.compile(r"<script\b.*?</script>|<(?:link|img)\b[^>]*>", re.DOTALL)
+_EXTERNAL = re.compile(r"<script\b.*?</script>|</?(?:link|img|a)\b[^>]*>", re.DOTALL)
 _HEAD = """<head>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>

@@ -1,7 +1,6 @@
 """`reviews-dag ui` with Dagster's real web server and daemon."""
 
 import os
-import signal
 import subprocess
 import urllib.error
 import urllib.request
@@ -38,7 +37,7 @@ def test_the_schedule_and_the_sensor_start_runs(
             eventually(lambda: succeeded(sensor_name="dump_arrived"))
             eventually(lambda: succeeded(schedule_name="nightly"))
         finally:
-            ui.send_signal(signal.SIGINT)
+            ui.terminate()
     assert int(query(finished, count)[0]["n"]) == before + 20
 
 
