@@ -38,7 +38,7 @@ class Tally:
         self._reject("unrated", record)
 
     def close(self, format: Format) -> None:
-        self._write()
+        self.flush()
         if self._first_malformed and self._malformed > limits.MALFORMED_SHARE * self.records:
             raise UserError(
                 f"{self.source.name}: {self._malformed:,} of {self.records:,} records are "
@@ -62,9 +62,9 @@ class Tally:
         self.records += 1
         self._waiting.append((self.source.name, record.line, kind, record.reason, record.raw))
         if len(self._waiting) >= _REJECTS_PER_WRITE:
-            self._write()
+            self.flush()
 
-    def _write(self) -> None:
+    def flush(self) -> None:
         self.shard.add_rows("rejects", self._waiting)
         self._waiting = []
 

@@ -3,8 +3,11 @@
 import csv
 import io
 from datetime import datetime
+from random import Random
 
 import pytest
+
+from reviews_dag.standardize.tally import Tally
 
 
 def picked(row, expected):
@@ -437,7 +440,7 @@ def test_a_title_beside_bare_ratings_is_the_items(read):
 
 
 def test_a_header_can_be_given(read):
-    shard = read("1,2,4\n3,2,5\n", header=("user_id", "item_id", "rating"))
+    shard = read("Export\n1,2,4\n3,2,5\n", header=("user_id", "item_id", "rating"))
     assert [(r["user_id"], r["rating"]) for r in shard.reviews] == [("1", 4), ("3", 5)]
 
 
@@ -455,3 +458,31 @@ def test_a_column_called_user_keeps_ids_and_hashes_names(read):
     shard = read("user,item,rating\nu17,b,4\nWilma,b,4\nA TripAdvisor Member,b,4\n")
     kept, hashed, placeholder = (review["user_id"] for review in shard.reviews)
     assert (kept, len(hashed), placeholder) == ("u17", 16, None)
+
+
+JSON_SAMPLES = [
+    content if isinstance(content, dict) else content[0]
+    for content, *_ in [*REVIEWS.values(), *ITEMS.values()]
+    if not isinstance(content, str)
+]
+ODD_VALUES = [None, True, -1, 1e300, 10**30, "", " ", "\ud83d", "{", "[1]", "{'a': []}", [], {}]
+ODD_VALUES += [[None], [[1]], [{"\ud83d": "x"}], {"": {"a": 1}}]
+
+
+def with_odd_values(value, random):
+    if random.random() < 0.2:
+        return random.choice(ODD_VALUES)
+    if isinstance(value, dict):
+        return {name: with_odd_values(inner, random) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [with_odd_values(inner, random) for inner in value]
+    return value
+
+
+@pytest.mark.parametrize("sample", JSON_SAMPLES)
+def test_values_of_any_type_in_any_field_are_read_or_rejected(read, monkeypatch, sample):
+    monkeypatch.setattr(Tally, "close", lambda tally, _: tally.flush())
+    random = Random(0)
+    shard = read([sample] * 200 + [with_odd_values(sample, random) for _ in range(300)])
+    listed = sum(item["is_listed"] for item in shard.items)
+    assert shard.files[0].records == len(shard.reviews) + listed + len(shard.rejects) > 400

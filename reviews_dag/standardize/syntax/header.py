@@ -68,7 +68,8 @@ def find_header(rows: list[list[str]], hints: Hints, separator: str = "") -> Hea
         if hints.understands(header.fields):
             return header
     if names := hints.names_for(list(filled.values()), separator):
-        return Header(names, 0, is_understood=True)
+        first = next((index for index, row in filled.items() if len(row) >= len(names)), 0)
+        return Header(names, first, is_understood=True)
     # A header is the first row that reaches as far right as the rows below it usually do.
     reaches = {index: len(_unique_names(row)) for index, row in filled.items()}
     counts = Counter(reaches.values())
