@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from reviews_dag.aspects.training.recipes import RECIPES
 from reviews_dag.cli.options import workspace_option
 from reviews_dag.domains import Domain
 
@@ -16,33 +17,29 @@ _MOST_REVIEWS_PER_MARKET = 70_000
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @workspace_option
 @click.option(
-    "--encoder", help="The teacher's Hugging Face name or folder; RoBERTa-base unless given."
+    "--recipe",
+    type=click.Choice(list(RECIPES), case_sensitive=False),
+    default="cpu",
+    show_default=True,
+    help="cpu gave the shipped model, in about an hour; gpu has a larger teacher and more text.",
 )
-@click.option("--writer", help="The language model that writes extra text; GPT-2 unless given.")
 @click.option(
     "--scale",
     type=click.FloatRange(0, min_open=True),
     default=1.0,
-    help="Multiplies the amount of training. At 1 it needs a large GPU.",
+    help="Multiplies the amount of training; 0.01 gives a quick trial.",
 )
-def rebuild_tagger(
-    labels: Path,
-    folder: Path,
-    workspace: Path,
-    encoder: str | None,
-    writer: str | None,
-    scale: float,
-) -> None:
+def rebuild_tagger(labels: Path, folder: Path, workspace: Path, recipe: str, scale: float) -> None:
     """Rebuild the shipped aspect model from the public label sets in LABELS.
 
     The student learns from the text of the workspace's reviews, never from their stars. Each step
     leaves its result in FOLDER and is skipped when you call again. Prints the folder of the new
     weights, which replace those in reviews_dag/aspects/neural/weights.
     """
-    from reviews_dag.aspects.training.rebuild import Rebuild, Recipe
+    from reviews_dag.aspects.training.rebuild import Rebuild
 
-    recipe = Recipe(encoder or Recipe.encoder, writer or Recipe.writer, scale)
-    click.echo(Rebuild(labels, folder, recipe).run(lambda: review_texts(workspace)))
+    rebuild = Rebuild(labels, folder, RECIPES[recipe].scaled(scale))
+    click.echo(rebuild.run(lambda: review_texts(workspace)))
 
 
 def review_texts(root: Path) -> Iterator[tuple[Domain, str]]:

@@ -21,7 +21,7 @@ def tiny_encoder(tmp_path_factory):
         hidden_size=32,
         num_hidden_layers=1,
         num_attention_heads=2,
-        intermediate_size=32,
+        intermediate_size=64,
     )
     BertModel(config).save_pretrained(folder)
     return folder

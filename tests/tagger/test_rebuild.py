@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,15 +16,25 @@ from reviews_dag.aspects.training.export import export_student
 from reviews_dag.aspects.training.labels import Label, LabelledSentence, Layer
 from reviews_dag.aspects.training.pool import Pool
 from reviews_dag.aspects.training.public_sets import SERVED_CONVENTIONS
+from reviews_dag.aspects.training.recipes import RECIPES
 from reviews_dag.domains import DOMAINS
+from reviews_dag.errors import UserError
+
+STUDENT = replace(
+    RECIPES["gpu"].student, start=None, heads=1, neurons=32, steps=10, batch_words=100
+)
 
 
 def test_the_exported_graph_computes_what_the_student_does(tiny_encoder, tmp_path):
     teacher = EncoderTagger(tiny_encoder, Description(["any"], dict.fromkeys(DOMAINS, "any")))
     # Longer than the student's table of places and its reach.
-    words = split_words(["The CAFÉ was good, we saw 😀 again. " * 8])
+    words = split_words(["The CAFÉ was good, we saw 😀 again. " * 14])
     hotels = np.array([DOMAINS.index("hotels")])
-    student = distil(teacher, Corpus(words, hotels, np.array([1])), 2, 100, seed=0)
+    student = distil(
+        teacher, tiny_encoder, Corpus(words, hotels, np.array([1]), []), STUDENT, seed=0
+    )
+    (block,) = student.network.blocks
+    assert (len(block.distance_bias), len(block.widen.weight)) == (1, 32)
     export_student(student, tmp_path, {})
 
     exported = StudentScorer(tmp_path, threads=1).score(words, "hotels")
@@ -47,11 +58,15 @@ def test_a_rebuild_resumes_after_the_step_that_failed(tiny_encoder, tmp_path, mo
     ]
     test = [LabelledSentence("We saw the sea.", "hotels", (Label((11, 14)),), Layer.TERMS)]
     monkeypatch.setattr(rebuild, "pool_labels", lambda *_: Pool({"a": train}, {}, {"b": test}))
-    recipe = rebuild.Recipe(
-        str(tiny_encoder), str(tmp_path / "writer"), 1e-5, student_batch_words=64
+    recipe = RECIPES["gpu"].scaled(1e-5)
+    recipe = replace(
+        recipe,
+        teacher=replace(recipe.teacher, encoder=str(tiny_encoder)),
+        writer=replace(recipe.writer, model=str(tmp_path / "writer")),
+        student=STUDENT,
     )
 
-    def run(reviews):
+    def run(reviews, recipe=recipe):
         return rebuild.Rebuild(tmp_path, tmp_path / "work", recipe).run(reviews)
 
     with monkeypatch.context() as broken, pytest.raises(TypeError):
@@ -67,3 +82,5 @@ def test_a_rebuild_resumes_after_the_step_that_failed(tiny_encoder, tmp_path, mo
         "terms"
         in json.loads((tmp_path / "work" / "scores.json").read_text())["student"]["test"]["b"]
     )
+    with pytest.raises(UserError, match="another recipe"):
+        run(list, replace(recipe, seed=1))

@@ -8,13 +8,11 @@ import onnxruntime
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from reviews_dag.aspects.categories import ASPECT_CATEGORIES
 from reviews_dag.aspects.neural.scores import (
     Floats,
     Scores,
-    keep_categories,
     sentence_output_widths,
-    split_outputs,
+    split_word_outputs,
     word_output_widths,
 )
 from reviews_dag.aspects.neural.words import Indices, Words, pad_pieces
@@ -25,33 +23,29 @@ EMBEDDINGS_FILE = "embeddings.safetensors"
 TOKENIZER_FILE = "tokenizer.json"
 DESCRIPTION_FILE = "model.json"
 
-# The tokenizer's first ids. It folds case, so a word's case comes back as one more piece.
-SPECIAL_PIECES = ("[PAD]", "[UNK]", "[CAPITALIZED]", "[UPPER]")
-PADDING, UNKNOWN, CAPITALIZED, UPPER = range(len(SPECIAL_PIECES))
-PIECES_PER_WORD = 5
+# The tokenizer folds case, so a word's case has an embedding of its own.
+CASES = LOWER, CAPITALIZED, UPPER = range(3)
+PADDING = 0
+_PIECES_PER_WORD = 5
 # Attention tells distances apart up to this many words either way.
 REACH = 24
 # Small enough for a batch's activations to stay in the processor's cache.
-_BATCH_WORDS = 384
+_BATCH_WORDS = 768
 
 
 def word_pieces(tokenizer: Tokenizer, words: list[str]) -> Indices:
-    """The ids of the vectors that add up to each word's embedding."""
-    split = tokenizer.model.tokenize
-    normalize = tokenizer.normalizer.normalize_str
-    pieces = [
-        [
-            _case(word),
-            *(piece.id for piece in split(word.lower() if word.isascii() else normalize(word))),
-        ]
-        for word in words
-    ]
-    return pad_pieces(pieces, PIECES_PER_WORD, PADDING)
+    """A row for each word: its case, then the sub-words that add up to its embedding."""
+    split, normalize = tokenizer.model.tokenize, tokenizer.normalizer.normalize_str
+    rows = []
+    for word in words:
+        folded = word.lower() if word.isascii() else normalize(word.replace("’", "'"))
+        rows.append([_case(word), *(piece.id for piece in split(folded))])
+    return pad_pieces(rows, 1 + _PIECES_PER_WORD, PADDING)
 
 
 def _case(word: str) -> int:
     if not word[0].isupper():
-        return PADDING
+        return LOWER
     return UPPER if len(word) > 1 and word.isupper() else CAPITALIZED
 
 
@@ -69,6 +63,8 @@ class StudentScorer:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.enable_mem_pattern = False  # Shapes change from one batch to the next.
+        # The graph comes fused; the runtime's own fusion of the layer norms doubles the time.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(
             folder / NETWORK_FILE, options, providers=["CPUExecutionProvider"]
@@ -94,13 +90,13 @@ class StudentScorer:
             by_word[positions], by_sentence[words.sentence_of(positions[:, 0])] = self._session.run(
                 None, {"embedded": embedded, "distances": distance_classes(length)}
             )
-        scores = split_outputs(by_word, by_sentence, self._categories)
-        return keep_categories(scores, ASPECT_CATEGORIES[domain])
+        return split_word_outputs(words, by_word, by_sentence, self._categories, domain)
 
     def _embed(self, words: list[str]) -> Floats:
         rounded, scales = self._embeddings["pieces"], self._embeddings["piece_scales"]
-        vectors = np.zeros((len(words), rounded.shape[1]), np.float32)
-        for pieces in word_pieces(self._tokenizer, words).T:
+        cases, *columns = word_pieces(self._tokenizer, words).T
+        vectors: Floats = self._embeddings["cases"][cases]
+        for pieces in columns:
             used = np.flatnonzero(pieces != PADDING)
             vectors[used] += rounded[pieces[used]] * scales[pieces[used]]
         return vectors

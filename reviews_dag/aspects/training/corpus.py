@@ -1,4 +1,4 @@
-"""The unlabelled sentences on which the student imitates the teacher."""
+"""The sentences on which the student imitates the teacher."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,23 +8,28 @@ import numpy as np
 
 from reviews_dag.aspects.neural.words import Indices, Words, split_words
 from reviews_dag.aspects.sentences import LONGEST_SENTENCE
-from reviews_dag.aspects.training.labels import sentence_key
+from reviews_dag.aspects.training.labels import LabelledSentence, sentence_key
 from reviews_dag.aspects.training.pool import Pool
+from reviews_dag.aspects.training.public_sets import follows_served_convention
 from reviews_dag.domains import DOMAINS, Domain
 
-# The teacher is at its best on the sentences whose labels it saw.
-_LABELLED_REPEATS = 6
+# How often an epoch shows a labelled sentence: more where there are no real reviews, and most
+# for the few that have every kind of label.
+_REPEATS_BY_DOMAIN: dict[Domain, int] = {"laptops": 3, "movies": 4, "beauty": 2, "hotels": 2}
+_REPEATS_BY_SET = {"semeval14_restaurants": 10, "semeval14_laptops": 10, "model_labelled": 10}
 _OTHER_DOMAIN_SHARE = 0.05
 _PLAIN_STYLE_SHARE = 0.08
 _NEGATION = re.compile(r"(?<=\w)(n['’]t)\b")
 
 
 class Corpus(NamedTuple):
-    """For each sentence: its words, its domain's index, and how often an epoch shows it."""
+    """For each sentence: its words, its domain's index, and how often an epoch shows it.
+    The first sentences are `labelled`."""
 
     words: Words
     domains: Indices
     repeats: Indices
+    labelled: list[LabelledSentence]
 
 
 def admitted(pool: Pool, unlabelled: Iterable[tuple[Domain, str]]) -> Iterator[tuple[Domain, str]]:
@@ -37,7 +42,18 @@ def admitted(pool: Pool, unlabelled: Iterable[tuple[Domain, str]]) -> Iterator[t
 
 
 def build_corpus(pool: Pool, unlabelled: Iterable[tuple[Domain, str]], seed: int) -> Corpus:
-    labelled = dict.fromkeys((s.domain, s.text) for group in pool.train.values() for s in group)
+    labelled: dict[tuple[Domain, str], LabelledSentence] = {}
+    labelled_repeats: dict[tuple[Domain, str], int] = {}
+    for name, sentences in pool.train.items():
+        for sentence in sentences:
+            copy = sentence.domain, sentence.text
+            # Labels under another convention reach the student only through the teacher.
+            is_served = follows_served_convention(sentence)
+            labelled.setdefault(
+                copy, sentence if is_served else LabelledSentence(sentence.text, sentence.domain)
+            )
+            usual = _REPEATS_BY_DOMAIN.get(sentence.domain, 1)
+            labelled_repeats.setdefault(copy, _REPEATS_BY_SET.get(name, usual))
     rows = [*labelled, *admitted(pool, unlabelled)]
     is_labelled = np.arange(len(rows)) < len(labelled)
     random = np.random.default_rng(seed)
@@ -50,4 +66,6 @@ def build_corpus(pool: Pool, unlabelled: Iterable[tuple[Domain, str]], seed: int
     # Research corpora come in lower case, with "didn't" as "did n't".
     for row in np.flatnonzero(~is_labelled & (random.random(len(rows)) < _PLAIN_STYLE_SHARE)):
         texts[row] = _NEGATION.sub(r" \1", texts[row][:1] + texts[row][1:].lower())
-    return Corpus(split_words(texts), domains, np.where(is_labelled, _LABELLED_REPEATS, 1))
+    repeats = np.ones(len(rows), np.int64)
+    repeats[is_labelled] = list(labelled_repeats.values())
+    return Corpus(split_words(texts), domains, repeats, list(labelled.values()))

@@ -1,113 +1,97 @@
-"""Trains the student to give the teacher's answers on unlabelled sentences."""
+"""Trains the student to give the teacher's answers, and the labels where there are any."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
+from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
+from transformers import AutoTokenizer, BertModel
 
 from reviews_dag.aspects.neural.scores import OUTSIDE, Scores
-from reviews_dag.aspects.neural.student import SPECIAL_PIECES, UNKNOWN, word_pieces
-from reviews_dag.aspects.neural.words import Indices, Words
+from reviews_dag.aspects.neural.student import word_pieces
+from reviews_dag.aspects.neural.words import LEAD, Indices, Words
 from reviews_dag.aspects.training.corpus import Corpus
 from reviews_dag.aspects.training.encoder import STATE_WIDTH, EncoderTagger
 from reviews_dag.aspects.training.export import Student, measure_ranges
 from reviews_dag.aspects.training.optimizing import minimize, mixed_precision, to_device
-from reviews_dag.aspects.training.student_network import WIDTH, StudentNetwork
+from reviews_dag.aspects.training.pruning import Pruner
+from reviews_dag.aspects.training.recipes import StudentRecipe
+from reviews_dag.aspects.training.student_network import StudentNetwork
+from reviews_dag.aspects.training.targets import Targets
 from reviews_dag.progress import track
 
-_VOCABULARY_SIZE = 36_000
-_MOST_REPEATS = 300
 _TEMPERATURE = 2.0
-_STATE_WEIGHT = 1.0
-_CALIBRATION_BATCHES = 60
-_CALIBRATION_BATCH_WORDS = 400
+_LABEL_WEIGHT = 3.0
+_PRUNING_ROUNDS = 8
+_PRUNING_SHARE = 0.28
+_SAMPLE_BATCHES = 60
+_SAMPLE_BATCH_WORDS = 400
 
 
-def learn_tokenizer(words: Words) -> Tokenizer:
-    tokenizer = Tokenizer(models.WordPiece(unk_token=SPECIAL_PIECES[UNKNOWN]))
-    tokenizer.normalizer = normalizers.Sequence(
-        [normalizers.Replace("’", "'"), normalizers.BertNormalizer()]
-    )
-    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    trainer = trainers.WordPieceTrainer(
-        vocab_size=_VOCABULARY_SIZE,
-        special_tokens=list(SPECIAL_PIECES),
-        limit_alphabet=200,
-        show_progress=False,
-    )
-    # Common words get a piece of their own anyway, so counting them in full only takes time.
-    repeats = np.minimum(np.bincount(words.ids), _MOST_REPEATS).tolist()
-    lines = (f"{word} " * count for word, count in zip(words.distinct, repeats, strict=True))
-    tokenizer.train_from_iterator(lines, trainer)
-    return tokenizer
+def distil(
+    teacher: EncoderTagger, start: str | Path, corpus: Corpus, recipe: StudentRecipe, seed: int
+) -> Student:
+    words, domains, repeats, labelled = corpus
+    device = teacher.device
+    torch.manual_seed(seed)
+    student, tokenizer = _pretrained(start)
+    student.to(device).pieces.requires_grad_(recipe.tune_embeddings)
+    teacher.requires_grad_(False)
+    states = _label_words(teacher, words, domains, recipe.batch_words)
+    pieces = to_device(word_pieces(tokenizer, words.distinct), device)
+    ids = to_device(words.ids, device)
+    word_domains = to_device(np.repeat(domains, words.lengths), device)
+
+    targets = Targets(labelled, words, teacher.heads.categories)
+
+    def examples(batch: Indices) -> tuple[Tensor, Tensor, Tensor]:
+        positions = to_device(batch, device)
+        return pieces[ids[positions]], word_domains[positions[:, 0]], states[positions].float()
+
+    def losses() -> Iterator[Tensor]:
+        for batch in _shuffled_batches(words, repeats, recipe.batch_words, seed):
+            batch_pieces, batch_domains, wanted = examples(batch)
+            with mixed_precision(device):
+                given = student(batch_pieces, batch_domains)
+            scores = teacher.heads(given)
+            loss = (
+                _disagreement(scores, teacher.heads(wanted))
+                + (given - wanted).square().mean(dim=2).sum()
+                + _LABEL_WEIGHT * targets.loss(scores, words.sentence_of(batch[:, 0]))
+            )
+            # Over the usual size, so that the few very long sentences get no extra weight.
+            yield loss / recipe.batch_words
+
+    small_batches = _shuffled_batches(words, repeats, _SAMPLE_BATCH_WORDS, seed)
+    sample = [examples(batch) for batch in islice(small_batches, _SAMPLE_BATCHES)]
+    _fit_state_layer(student, sample)
+    _train_and_prune(student, losses(), recipe)
+    ranges = measure_ranges(student, (batch[:2] for batch in sample))
+    return Student(student, tokenizer, teacher.heads, ranges)
 
 
 @torch.no_grad()
-def initial_piece_vectors(teacher: EncoderTagger, tokenizer: Tokenizer) -> Tensor:
-    """The principal components of the teacher's embeddings, which know even the rare words."""
-    vocabulary = tokenizer.get_vocab()
-    names = sorted(vocabulary, key=vocabulary.__getitem__)
-    pieces = torch.from_numpy(teacher.pieces([name.removeprefix("##") or "#" for name in names]))
-    pieces = pieces.to(teacher.device)
-    embedded = teacher.encoder.get_input_embeddings()(pieces.clamp(min=0))
-    vectors = functional.normalize((embedded * (pieces >= 0)[..., None]).sum(dim=1))
-    vectors -= vectors.mean(dim=0)
-    components = vectors @ torch.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -WIDTH:]
-    components = functional.pad(components, (0, WIDTH - components.shape[1]))
-    components[: len(SPECIAL_PIECES)] = 0
-    return 0.7 * components / components.std()
+def _pretrained(name: str | Path) -> tuple[StudentNetwork, Tokenizer]:
+    student = StudentNetwork(BertModel.from_pretrained(name, dtype=torch.float32))
+    tokenizer = AutoTokenizer.from_pretrained(name)
+    student.pieces[tokenizer.convert_tokens_to_ids(LEAD)] = student.pieces[tokenizer.cls_token_id]
+    return student, tokenizer.backend_tokenizer
 
 
-def label_words(teacher: EncoderTagger, words: Words, domains: Indices, batch_words: int) -> Tensor:
+def _label_words(
+    teacher: EncoderTagger, words: Words, domains: Indices, batch_words: int
+) -> Tensor:
     """The teacher's state for every word. Its heads turn these into labels at little cost."""
     states = torch.empty(len(words.ids), STATE_WIDTH, dtype=torch.float16, device=teacher.device)
     batches = teacher.states(words, domains, batch_words)
     for positions, batch in track(batches, "labelling", len(words.ids) // batch_words):
         states[to_device(positions, teacher.device)] = batch.half()
     return states
-
-
-def distil(
-    teacher: EncoderTagger, corpus: Corpus, steps: int, batch_words: int, seed: int
-) -> Student:
-    words, domains, repeats = corpus
-    device = teacher.device
-    torch.manual_seed(seed)
-    tokenizer = learn_tokenizer(words)
-    student = StudentNetwork(initial_piece_vectors(teacher, tokenizer)).to(device)
-    teacher.requires_grad_(False)
-    states = label_words(teacher, words, domains, 2 * batch_words)
-    pieces, ids, word_domains = (
-        to_device(array, device)
-        for array in (
-            word_pieces(tokenizer, words.distinct),
-            words.ids,
-            np.repeat(domains, words.lengths),
-        )
-    )
-
-    def batches(size: int) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-        for batch in _shuffled_batches(words, repeats, size, seed):
-            positions = to_device(batch, device)
-            yield pieces[ids[positions]], word_domains[positions[:, 0]], states[positions].float()
-
-    def losses() -> Iterator[Tensor]:
-        for batch_pieces, batch_domains, wanted in batches(batch_words):
-            with mixed_precision(device):
-                given = student(batch_pieces, batch_domains)
-            loss = _disagreement(teacher.heads(given), teacher.heads(wanted))
-            loss = loss + _STATE_WEIGHT * (given - wanted).square().mean(dim=2).sum()
-            # Over the usual size, so that the few very long sentences get no extra weight.
-            yield loss / batch_words
-
-    minimize(losses(), student, _optimizers(student), steps, "distilling")
-    samples = islice(batches(_CALIBRATION_BATCH_WORDS), _CALIBRATION_BATCHES)
-    ranges = measure_ranges(student, (sample[:2] for sample in samples))
-    return Student(student, tokenizer, teacher.heads, ranges)
 
 
 def _shuffled_batches(words: Words, repeats: Indices, size: int, seed: int) -> Iterator[Indices]:
@@ -118,13 +102,47 @@ def _shuffled_batches(words: Words, repeats: Indices, size: int, seed: int) -> I
         yield from (batches[index] for index in random.permutation(len(batches)))
 
 
-def _optimizers(student: StudentNetwork) -> Sequence[torch.optim.Optimizer]:
-    named = dict(student.named_parameters())
-    matrices = [named.pop(name) for name in list(named) if name.endswith(".weight")]
-    return [
-        torch.optim.Muon(matrices, lr=2e-3, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(named.values(), lr=6e-3, weight_decay=0.01, fused=True),
-    ]
+@torch.no_grad()
+def _fit_state_layer(student: StudentNetwork, sample: list[tuple[Tensor, Tensor, Tensor]]) -> None:
+    """By ridge regression, so that the first gradients do not scramble the pretrained layers."""
+    given = torch.cat([student.encode(*batch[:2]).flatten(0, 1) for batch in sample])
+    wanted = torch.cat([batch[2].flatten(0, 1) for batch in sample])
+    given = functional.pad(given, (0, 1), value=1)
+    ridge = 0.01 * len(given) * torch.eye(given.shape[1], device=given.device)
+    solution = torch.linalg.solve(given.T @ given + ridge, given.T @ wanted)
+    student.state.weight.copy_(solution[:-1].T)
+    student.state.bias.copy_(solution[-1])
+
+
+def _train_and_prune(
+    student: StudentNetwork, losses: Iterator[Tensor], recipe: StudentRecipe
+) -> None:
+    def train(share: float, label: str) -> None:
+        named = dict(student.named_parameters())
+        biases = [named.pop(name) for name in list(named) if name.endswith("distance_bias")]
+        rate = recipe.learning_rate
+        groups: list[dict[str, Any]] = [
+            {"params": named.values()},
+            {"params": biases, "lr": 10 * rate},
+        ]
+        optimizer = torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), fused=True)
+        minimize(losses, student, optimizer, max(1, round(share * recipe.steps)), label)
+
+    heads = sum(len(block.distance_bias) for block in student.blocks)
+    neurons = sum(len(block.widen.weight) for block in student.blocks)
+    for finished in range(1, _PRUNING_ROUNDS + 1):
+        pruner = Pruner(student.blocks)
+        train(_PRUNING_SHARE / _PRUNING_ROUNDS, f"pruning, round {finished}")
+        # Large cuts come first, while there is much to spare.
+        progress = finished / _PRUNING_ROUNDS
+        left = (1 - progress) ** 2
+        pruner.prune(
+            round(recipe.heads + left * (heads - recipe.heads)),
+            round(recipe.neurons + left * (neurons - recipe.neurons)),
+        )
+        for block in student.blocks:
+            block.gelu_share = max(0.0, 1 - 1.5 * progress)
+    train(1 - _PRUNING_SHARE, "distilling")
 
 
 def _disagreement(given: Scores[Tensor], wanted: Scores[Tensor]) -> Tensor:
@@ -146,7 +164,7 @@ def _disagreement(given: Scores[Tensor], wanted: Scores[Tensor]) -> Tensor:
     )
     return (
         by_word.sum()
-        + (is_term[:, :, None] * (0.02 + is_opinion[:, None, :]) * pairs).sum()
+        + (is_term[:, :, None] * is_opinion[:, None, :] * pairs).sum()
         + 3 * _choice(given.sentiment, wanted.sentiment).sum()
         + 2 * _yes_no(given.discussed, wanted.discussed).sum()
         + (wanted.discussed.sigmoid() * category_polarity).sum()

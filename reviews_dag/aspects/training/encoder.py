@@ -16,9 +16,10 @@ from reviews_dag.aspects.categories import ASPECT_CATEGORIES
 from reviews_dag.aspects.neural.scores import (
     Floats,
     Scores,
-    keep_categories,
+    pairing_turns,
     sentence_output_widths,
     split_outputs,
+    split_word_outputs,
     word_output_widths,
 )
 from reviews_dag.aspects.neural.student import DESCRIPTION_FILE
@@ -35,7 +36,7 @@ from reviews_dag.aspects.training.targets import Targets
 from reviews_dag.domains import DOMAINS, Domain
 from reviews_dag.errors import UserError
 
-# The heads read a state of the student's width, so that the student can learn to match it.
+# The heads read a narrow state, which the student learns to match and which is cheap to keep.
 STATE_WIDTH = 256
 _HEADS_FILE = "heads.safetensors"
 _PIECES_PER_WORD = 6
@@ -73,7 +74,9 @@ class Heads(nn.Module):
             nn.init.normal_(head.weight, std=0.01)
 
     def forward(self, states: Tensor) -> Scores[Tensor]:
-        return split_outputs(self.by_word(states), self.by_sentence(states[:, 0]), self.categories)
+        turns = to_device(pairing_turns(states.shape[1]), states.device)
+        by_word, by_sentence = self.by_word(states), self.by_sentence(states[:, 0])
+        return split_outputs(by_word, by_sentence, turns, self.categories)
 
 
 class EncoderTagger(nn.Module):
@@ -162,14 +165,17 @@ class EncoderTagger(nn.Module):
                 offsets = np.arange(lengths[rows].max())
                 batch = pieces[words.ids.take(words.leads[rows, None] + offsets, mode="clip")]
                 batch[offsets >= lengths[rows, None]] = _NO_PIECE
-                yield targets.loss(self.heads(self(batch, domains[rows], conventions[rows])), rows)
+                scores = self.heads(self(batch, domains[rows], conventions[rows]))
+                yield targets.loss(scores, rows) / len(rows)
 
+        # Left as they are, words that the labels lack stay comparable with those they have.
+        self.encoder.get_input_embeddings().requires_grad_(False)
         groups = [
             {"params": self.encoder.parameters(), "lr": learning_rate},
             {"params": self.heads.parameters(), "lr": 8 * learning_rate},
         ]
         optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-        minimize(losses(), self, [optimizer], steps, "fine-tuning")
+        minimize(losses(), self, optimizer, steps, "fine-tuning")
 
     @torch.no_grad()
     def states(
@@ -195,5 +201,4 @@ class EncoderTagger(nn.Module):
             states[to_device(positions, self.device)] = batch
         by_word = self.heads.by_word(states).cpu().numpy()
         by_sentence = self.heads.by_sentence(states[torch.from_numpy(words.leads)]).cpu().numpy()
-        scores = split_outputs(by_word, by_sentence, self.description.categories)
-        return keep_categories(scores, ASPECT_CATEGORIES[domain])
+        return split_word_outputs(words, by_word, by_sentence, self.description.categories, domain)

@@ -23,12 +23,7 @@ from reviews_dag.aspects.neural.student import (
     TOKENIZER_FILE,
 )
 from reviews_dag.aspects.training.encoder import Heads
-from reviews_dag.aspects.training.student_network import (
-    ATTENTION_HEADS,
-    WIDTH,
-    Block,
-    StudentNetwork,
-)
+from reviews_dag.aspects.training.student_network import Block, StudentNetwork
 from reviews_dag.domains import DOMAINS
 
 # Seven bits: AVX2 adds pairs of products in 16 bits, which eight-bit weights could overflow.
@@ -80,6 +75,7 @@ def export_student(trained: Student, folder: Path, provenance: Mapping[str, obje
     embeddings = {
         "pieces": np.rint(pieces / scales).astype(np.int8),
         "piece_scales": scales,
+        "cases": _array(student.cases),
         "places": _array(student.places),
         "domains": _array(student.domains),
     }
@@ -100,11 +96,10 @@ class _Graph:
         self._constants: list[onnx.TensorProto] = []
 
     def build(self, student: StudentNetwork, heads: Heads) -> onnx.ModelProto:
-        states = "embedded"
-        for block in student.blocks.children():
-            assert isinstance(block, Block)
+        states = self._normalize("embedded", student.input_norm)
+        for block in student.blocks:
             states = self._block(block, states)
-        words, *rounding = self._round(self._normalize(states), student.state)
+        words, *rounding = self._round(states, student.state)
         leads = self._add("Gather", words, self._constant(0, np.int64), axis=1)
         # Two linear layers in a row are one.
         by_word, by_sentence = (
@@ -117,7 +112,7 @@ class _Graph:
         )
         describe, floats = helper.make_tensor_value_info, onnx.TensorProto.FLOAT
         inputs = [
-            describe("embedded", floats, ["sentences", "words", WIDTH]),
+            describe("embedded", floats, ["sentences", "words", student.width]),
             describe("distances", onnx.TensorProto.INT64, ["words", "words"]),
         ]
         outputs = [
@@ -129,28 +124,32 @@ class _Graph:
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
     def _block(self, block: Block, states: str) -> str:
-        rounded = self._round(self._normalize(states), block.attend)
-        by_head = self._constant([0, 0, ATTENTION_HEADS, -1], np.int64)
+        rounded = self._round(states, block.query)
+        by_head = self._constant([0, 0, -1, block.head_width], np.int64)
         query, key, value = (
-            self._swap_words_and_heads(self._add("Reshape", self._product(rounded, *part), by_head))
-            for part in zip(block.attend.weight.chunk(3), block.attend.bias.chunk(3), strict=True)
+            self._swap_words_and_heads(
+                self._add("Reshape", self._product(rounded, layer.weight, layer.bias), by_head)
+            )
+            for layer in (block.query, block.key, block.value)
         )
-        scale = (WIDTH // ATTENTION_HEADS) ** -0.5
+        scale = block.head_width**-0.5
         logits = self._add("FusedMatMul", query, key, transB=1, alpha=scale, domain=_RUNTIME_DOMAIN)
         bias = self._add("Gather", self._constant(_array(block.distance_bias)), "distances", axis=1)
         weights = self._add("Softmax", self._add("Add", logits, bias), axis=-1)
         attended = self._swap_words_and_heads(self._add("MatMul", weights, value))
-        attended = self._add("Reshape", attended, self._constant([0, 0, WIDTH], np.int64))
+        attended = self._add("Reshape", attended, self._constant([0, 0, -1], np.int64))
         states = self._add("Add", states, self._linear(attended, block.merge))
+        states = self._normalize(states, block.attention_norm)
         # The range of what `narrow` takes starts at zero, so rounding to it is also the ReLU.
-        widened = self._linear(self._normalize(states), block.widen)
-        return self._add("Add", states, self._linear(widened, block.narrow))
+        narrowed = self._linear(self._linear(states, block.widen), block.narrow)
+        return self._normalize(self._add("Add", states, narrowed), block.output_norm)
 
     def _swap_words_and_heads(self, source: str) -> str:
         return self._add("Transpose", source, perm=[0, 2, 1, 3])
 
-    def _normalize(self, source: str) -> str:
-        return self._add("LayerNormalization", source, self._constant(np.ones(WIDTH)))
+    def _normalize(self, source: str, norm: nn.LayerNorm) -> str:
+        scale, shift = self._constant(_array(norm.weight)), self._constant(_array(norm.bias))
+        return self._add("LayerNormalization", source, scale, shift, epsilon=norm.eps)
 
     def _linear(self, source: str, layer: nn.Linear) -> str:
         return self._product(self._round(source, layer), layer.weight, layer.bias)

@@ -5,7 +5,6 @@ writes need not be true: it only has to show the student the words of laptops an
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from reviews_dag.aspects.training.optimizing import best_device, minimize, mixed_precision
+from reviews_dag.aspects.training.recipes import WriterRecipe
 from reviews_dag.domains import Domain
 from reviews_dag.progress import track
 
@@ -25,22 +25,18 @@ _TRAINING_BATCH = 32
 
 
 def write_sentences(
-    language_model: str | Path,
-    examples: Mapping[Domain, Sequence[str]],
-    passages: Mapping[Domain, int],
-    steps: int,
-    seed: int,
+    recipe: WriterRecipe, examples: Mapping[Domain, Sequence[str]], seed: int
 ) -> dict[Domain, list[str]]:
     """About three sentences for each passage asked for."""
     device = best_device()
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
-    tokenizer = AutoTokenizer.from_pretrained(language_model)
-    model: Any = AutoModelForCausalLM.from_pretrained(language_model, dtype=torch.float32)
+    tokenizer = AutoTokenizer.from_pretrained(recipe.model)
+    model: Any = AutoModelForCausalLM.from_pretrained(recipe.model, dtype=torch.float32)
     model.to(device)
     streams = {
         domain: np.concatenate(tokenizer([f"{text}\n" for text in examples[domain]])["input_ids"])
-        for domain in passages
+        for domain in recipe.passages
     }
 
     def windows(domain: Domain, count: int, width: int) -> Tensor:
@@ -62,13 +58,13 @@ def write_sentences(
             yield loss
 
     optimizer = torch.optim.AdamW(model.parameters(), lr=8e-5, fused=True)
-    minimize(losses(), model, [optimizer], steps, "tuning the writer")
+    minimize(losses(), model, optimizer, recipe.steps, "tuning the writer")
 
     on_gpu = device.type == "cuda"
     model.to(torch.bfloat16 if on_gpu else torch.float32)
     batch_size = 4096 if on_gpu else 32
     written: dict[Domain, list[str]] = {}
-    for domain, count in passages.items():
+    for domain, count in recipe.passages.items():
         lines: list[str] = []
         for done in track(range(0, count, batch_size), f"writing about {domain}"):
             prompts = windows(domain, min(batch_size, count - done), _PROMPT_TOKENS)

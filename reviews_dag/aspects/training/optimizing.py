@@ -1,20 +1,21 @@
 """The training loop that the teacher, the student and the sentence writer share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from reviews_dag.aspects.neural.words import Indices
 from reviews_dag.progress import say, track
 
 _WARM_UP_SHARE = 0.06
-_REPORTS = 10
+_STEPS_PER_REPORT = 500
 
 
-def to_device(array: Indices, device: torch.device) -> Tensor:
+def to_device(array: NDArray[np.number], device: torch.device) -> Tensor:
     return torch.from_numpy(array).to(device, non_blocking=device.type == "cuda")
 
 
@@ -25,8 +26,12 @@ def best_device() -> torch.device:
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
-    native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast("cuda" if native else "cpu", torch.bfloat16, enabled=native)
+    """Computes in bfloat16 where the hardware has it, and in float32 elsewhere."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.autocast("cuda", torch.bfloat16, enabled=native)
+    native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.autocast("cpu", torch.bfloat16, enabled=native)
 
 
 def similar_length_batches(
@@ -42,30 +47,26 @@ def similar_length_batches(
 def minimize(
     losses: Iterable[Tensor],
     network: nn.Module,
-    optimizers: Sequence[torch.optim.Optimizer],
+    optimizer: torch.optim.Optimizer,
     steps: int,
     label: str,
 ) -> None:
     """Takes a step for each loss, at a learning rate that warms up and then falls to zero."""
     warm_up = max(1.0, _WARM_UP_SHARE * steps)
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(
-            optimizer, lambda step: min((step + 1) / warm_up, 1) * (1 - step / steps)
-        )
-        for optimizer in optimizers
-    ]
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / warm_up, 1) * (1 - step / steps)
+    )
     parameters = list(network.parameters())
     recent = []
     network.train()
     for step, loss in enumerate(track(islice(losses, steps), label, steps), start=1):
         torch.autograd.backward(loss)
         nn.utils.clip_grad_norm_(parameters, 1.0)
-        for optimizer, schedule in zip(optimizers, schedules, strict=True):
-            optimizer.step()
-            optimizer.zero_grad()
-            schedule.step()
+        optimizer.step()
+        optimizer.zero_grad()
+        schedule.step()
         recent.append(loss.detach())
-        if len(recent) * _REPORTS >= steps:
+        if len(recent) == _STEPS_PER_REPORT or step == steps:
             say(f"  {label}: loss {torch.stack(recent).mean():.3f} at step {step} of {steps}")
             recent = []
     network.eval()

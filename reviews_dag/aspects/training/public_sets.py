@@ -67,6 +67,10 @@ class PublicSet:
         return [replace(with_our_categories(s), convention=self.convention) for s in sentences]
 
 
+def follows_served_convention(sentence: LabelledSentence) -> bool:
+    return sentence.convention == SERVED_CONVENTIONS[sentence.domain]
+
+
 def _open(path: Path) -> IO[bytes]:
     return cast(IO[bytes], gzip.open(path)) if path.suffix == ".gz" else path.open("rb")
 

@@ -1,6 +1,7 @@
 """Rebuilds the shipped model in steps. A step whose result is in the work folder is skipped."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -21,42 +22,23 @@ from reviews_dag.aspects.training.export import export_student
 from reviews_dag.aspects.training.generation import write_sentences
 from reviews_dag.aspects.training.labels import LabelledSentence
 from reviews_dag.aspects.training.pool import Pool, pool_labels
-from reviews_dag.aspects.training.public_sets import SERVED_CONVENTIONS, Sentences
+from reviews_dag.aspects.training.public_sets import (
+    SERVED_CONVENTIONS,
+    Sentences,
+    follows_served_convention,
+)
+from reviews_dag.aspects.training.recipes import Recipe
 from reviews_dag.aspects.training.scoring import score_extraction
 from reviews_dag.domains import Domain
+from reviews_dag.errors import UserError
 from reviews_dag.progress import say
 
 Texts = Iterable[tuple[Domain, str]]
 
-# Most is written for the domains that have no real reviews at hand.
-_PASSAGES: dict[Domain, int] = {
-    "laptops": 122_880,
-    "movies": 81_920,
-    "restaurants": 40_960,
-    "products": 40_960,
-    "beauty": 32_768,
-}
 # How often an epoch shows a set: more for the small ones whose convention is served.
-_REPEATS = {"semeval14_restaurants": 2, "semeval14_laptops": 2, "model_labelled": 4}
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """`scale` multiplies every count of steps and passages; below 1 it gives a quick trial."""
-
-    encoder: str = "FacebookAI/roberta-base"
-    writer: str = "openai-community/gpt2"
-    scale: float = 1.0
-    seed: int = 0
-    development_percent: int = 6
-    writer_steps: int = 700
-    teacher_steps: int = 4000
-    teacher_batch: int = 96
-    student_steps: int = 12_000
-    student_batch_words: int = 32_768
-
-    def scaled(self, count: int) -> int:
-        return max(1, round(self.scale * count))
+_REPEATS = {"semeval14_restaurants": 3, "semeval14_laptops": 3, "model_labelled": 4}
+# The teacher ends on the served conventions alone.
+_FOCUS_REPEATS = {"semeval14_restaurants": 8, "semeval14_laptops": 8, "model_labelled": 8}
 
 
 @dataclass
@@ -67,6 +49,10 @@ class Rebuild:
 
     def run(self, reviews: Callable[[], Texts]) -> Path:
         """Returns the folder of the student. `reviews` yields real reviews with their domain."""
+        recipe = json.dumps(asdict(self.recipe), indent=1)
+        self.step("recipe.json", lambda path: path.write_text(recipe))
+        if (self.folder / "recipe.json").read_text() != recipe:
+            raise UserError(f"{self.folder} was begun with another recipe. Name a new folder.")
         self.step("reviews.parquet", lambda path: self.split_reviews(reviews(), path))
         self.step("written.parquet", self.write_sentences)
         self.step("teacher", self.train_teacher)
@@ -74,7 +60,7 @@ class Rebuild:
         self.step("scores.json", self.score_both)
         return self.folder / "student"
 
-    def step(self, name: str, make: Callable[[Path], None]) -> None:
+    def step(self, name: str, make: Callable[[Path], object]) -> None:
         result, unfinished = self.folder / name, self.folder / f"unfinished-{name}"
         if result.exists():
             say(f"{name}: kept from an earlier run")
@@ -98,34 +84,35 @@ class Rebuild:
         return build_corpus(self.pool, unlabelled, self.recipe.seed)
 
     def split_reviews(self, reviews: Texts, path: Path) -> None:
-        self._save(((d, text[a:b]) for d, text in reviews for a, b in split_sentences(text)), path)
+        sentences: dict[Domain, list[str]] = defaultdict(list)
+        for domain, text in reviews:
+            if len(sentences[domain]) < self.recipe.real_sentences[domain]:
+                sentences[domain] += (text[start:end] for start, end in split_sentences(text))
+        self._save(sentences, path)
 
     def write_sentences(self, path: Path) -> None:
-        recipe = self.recipe
-        examples = {
-            domain: list(dict.fromkeys(s.text for s in self._training() if s.domain == domain))
-            for domain in _PASSAGES
-        }
-        passages = {domain: recipe.scaled(count) for domain, count in _PASSAGES.items()}
-        steps = recipe.scaled(recipe.writer_steps)
-        written = write_sentences(recipe.writer, examples, passages, steps, recipe.seed)
-        self._save(((domain, text) for domain, texts in written.items() for text in texts), path)
+        examples: dict[Domain, list[str]] = defaultdict(list)
+        for domain, text in dict.fromkeys((s.domain, s.text) for s in self._training({})):
+            examples[domain].append(text)
+        writer = self.recipe.writer
+        self._save(write_sentences(writer, examples, self.recipe.seed) if writer else {}, path)
 
     def train_teacher(self, path: Path) -> None:
-        recipe, sentences = self.recipe, list(self._training())
-        torch.manual_seed(recipe.seed)
-        conventions = sorted({sentence.convention for sentence in sentences})
-        description = Description(conventions, SERVED_CONVENTIONS)
-        teacher = EncoderTagger(recipe.encoder, description)
-        steps = recipe.scaled(recipe.teacher_steps)
-        teacher.fit(sentences, steps, recipe.teacher_batch, 5e-5, recipe.seed)
+        recipe, seed = self.recipe.teacher, self.recipe.seed
+        pooled = list(self._training(_REPEATS))
+        focus = [s for s in self._training(_FOCUS_REPEATS) if follows_served_convention(s)]
+        conventions = sorted({sentence.convention for sentence in pooled})
+        torch.manual_seed(seed)
+        teacher = EncoderTagger(recipe.encoder, Description(conventions, SERVED_CONVENTIONS))
+        for sentences, steps in ((pooled, recipe.steps), (focus, recipe.focus_steps)):
+            teacher.fit(sentences, steps, recipe.batch_sentences, recipe.learning_rate, seed)
         teacher.save(path)
 
     def train_student(self, path: Path) -> None:
         recipe, words = self.recipe, self.corpus.words
         teacher = EncoderTagger.load(self.folder / "teacher")
-        steps = recipe.scaled(recipe.student_steps)
-        student = distil(teacher, self.corpus, steps, recipe.student_batch_words, recipe.seed)
+        start = recipe.student.start or self.folder / "teacher"
+        student = distil(teacher, start, self.corpus, recipe.student, recipe.seed)
         provenance = {
             "recipe": asdict(recipe),
             "labelled_sentences_digest": self.pool.digest,
@@ -146,12 +133,13 @@ class Rebuild:
         }
         path.write_text(json.dumps(scores, indent=1) + "\n")
 
-    def _training(self) -> Iterator[LabelledSentence]:
+    def _training(self, repeats: dict[str, int]) -> Iterator[LabelledSentence]:
         for name, sentences in self.pool.train.items():
-            yield from sentences * _REPEATS.get(name, 1)
+            yield from sentences * repeats.get(name, 1)
 
-    def _save(self, sentences: Texts, path: Path) -> None:
-        rows = list(admitted(self.pool, sentences))
+    def _save(self, sentences: dict[Domain, list[str]], path: Path) -> None:
+        offered = ((domain, text) for domain, texts in sentences.items() for text in texts)
+        rows = list(admitted(self.pool, offered))
         columns = {"domain": [domain for domain, _ in rows], "text": [text for _, text in rows]}
         pq.write_table(pa.table(columns), path, compression="zstd", compression_level=9)
 

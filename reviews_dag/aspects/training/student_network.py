@@ -1,70 +1,112 @@
-"""The student: a narrow transformer over whole words, which predicts the teacher's states."""
+"""The student: a small pretrained BERT that reads whole words and can shed heads and neurons."""
+
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from reviews_dag.aspects.neural.student import PADDING, REACH, distance_classes
+from reviews_dag.aspects.neural.student import CASES, PADDING, REACH, distance_classes
 from reviews_dag.aspects.training.encoder import STATE_WIDTH
 from reviews_dag.aspects.training.optimizing import to_device
 from reviews_dag.domains import DOMAINS
 
-WIDTH = STATE_WIDTH
-ATTENTION_HEADS = 4
-_LAYERS = 5
-_FEED_FORWARD_WIDTH = 512
-_PLACES = 64
-
-
-def _normalized(states: Tensor) -> Tensor:
-    return functional.layer_norm(states, (WIDTH,))
+_PLACES = 128
 
 
 class Block(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, layer: Any) -> None:
+        """Takes over the weights of one of transformers' `BertLayer`s."""
         super().__init__()
-        self.attend = nn.Linear(WIDTH, 3 * WIDTH)
-        self.merge = nn.Linear(WIDTH, WIDTH)
-        self.widen = nn.Linear(WIDTH, _FEED_FORWARD_WIDTH)
-        self.narrow = nn.Linear(_FEED_FORWARD_WIDTH, WIDTH)
-        # Heads start out looking at the word before, the word after, the clause and the sentence.
-        distances = torch.arange(-REACH, REACH + 1)
-        focus = torch.tensor([[-1], [1], [0], [0]])
-        sharpness = torch.tensor([[1.5], [1.5], [0.3], [0.03]])
-        self.distance_bias = nn.Parameter((-sharpness * (distances - focus).abs()).clamp(min=-6))
+        attention = layer.attention.self
+        self.head_width: int = attention.attention_head_size
+        self.query: nn.Linear = attention.query
+        self.key: nn.Linear = attention.key
+        self.value: nn.Linear = attention.value
+        self.merge: nn.Linear = layer.attention.output.dense
+        self.attention_norm: nn.LayerNorm = layer.attention.output.LayerNorm
+        self.widen: nn.Linear = layer.intermediate.dense
+        self.narrow: nn.Linear = layer.output.dense
+        self.output_norm: nn.LayerNorm = layer.output.LayerNorm
+        self.distance_bias = nn.Parameter(torch.zeros(attention.num_attention_heads, 2 * REACH + 1))
+        # Pruning fades BERT's GELU into a ReLU, which costs nothing in 8-bit arithmetic.
+        self.gelu_share = 1.0
 
     def forward(self, states: Tensor, distances: Tensor) -> Tensor:
-        projected = self.attend(_normalized(states)).unflatten(-1, (3, ATTENTION_HEADS, -1))
-        query, key, value = projected.permute(2, 0, 3, 1, 4)
-        bias = (distances @ self.distance_bias.T).permute(2, 0, 1).contiguous()
-        attended = functional.scaled_dot_product_attention(query, key, value, bias[None])
-        states = states + self.merge(attended.transpose(1, 2).flatten(2))
-        output: Tensor = states + self.narrow(self.widen(_normalized(states)).relu())
+        query, key, value = (
+            layer(states).unflatten(-1, (-1, self.head_width)).transpose(1, 2)
+            for layer in (self.query, self.key, self.value)
+        )
+        bias = (distances @ self.distance_bias.T).permute(2, 0, 1)
+        weights = (query @ key.mT * self.head_width**-0.5 + bias).softmax(dim=-1)
+        attended = (weights @ value).transpose(1, 2).flatten(2)
+        states = self.attention_norm(states + self.merge(attended))
+
+        widened = self.widen(states)
+        active = widened.relu()
+        if self.gelu_share:
+            active = active.lerp(functional.gelu(widened), self.gelu_share)
+        output: Tensor = self.output_norm(states + self.narrow(active))
         return output
+
+    def keep(self, heads: Tensor, neurons: Tensor) -> None:
+        """Drops every head and neuron but those with these numbers."""
+        within_head = torch.arange(self.head_width, device=heads.device)
+        channels = (heads[:, None] * self.head_width + within_head).flatten()
+        self.distance_bias = nn.Parameter(self.distance_bias[heads])
+        for writers, reader, kept in (
+            ((self.query, self.key, self.value), self.merge, channels),
+            ((self.widen,), self.narrow, neurons),
+        ):
+            reader.weight = nn.Parameter(reader.weight[:, kept])
+            for writer in writers:
+                writer.weight = nn.Parameter(writer.weight[kept])
+                writer.bias = nn.Parameter(writer.bias[kept])
 
 
 class StudentNetwork(nn.Module):
-    def __init__(self, piece_vectors: Tensor) -> None:
-        super().__init__()
-        self.pieces = nn.Parameter(piece_vectors)
-        self.places = nn.Parameter(0.1 * torch.randn(_PLACES, WIDTH))
-        self.domains = nn.Parameter(0.1 * torch.randn(len(DOMAINS), WIDTH))
-        self.blocks = nn.ModuleList(Block() for _ in range(_LAYERS))
-        self.state = nn.Linear(WIDTH, STATE_WIDTH)
+    """Predicts the teacher's state for each word."""
 
-    def forward(self, pieces: Tensor, domains: Tensor) -> Tensor:
-        """A state for each word of `pieces[sentence, word, piece]`."""
+    def __init__(self, bert: Any) -> None:
+        super().__init__()
+        embeddings = bert.embeddings
+        self.width: int = bert.config.hidden_size
+        self.pieces: nn.Parameter = embeddings.word_embeddings.weight
+        self.places = nn.Parameter(
+            embeddings.position_embeddings.weight[:_PLACES]
+            + embeddings.token_type_embeddings.weight[0]
+        )
+        self.cases = nn.Parameter(torch.zeros(len(CASES), self.width))
+        self.domains = nn.Parameter(torch.zeros(len(DOMAINS), self.width))
+        self.input_norm: nn.LayerNorm = embeddings.LayerNorm
+        self.blocks = [Block(layer) for layer in bert.encoder.layer]
+        self._registered_blocks = nn.ModuleList(self.blocks)
+        self.state = nn.Linear(self.width, STATE_WIDTH)
+
+    def encode(self, pieces: Tensor, domains: Tensor) -> Tensor:
+        """The last layer's output for `pieces[sentence, word]`, as `word_pieces` gives them."""
         length = pieces.shape[1]
         summed = functional.embedding_bag(
-            pieces.flatten(0, 1), self.pieces, mode="sum", padding_idx=PADDING
+            pieces[..., 1:].flatten(0, 1), self.pieces, mode="sum", padding_idx=PADDING
         )
         places = torch.arange(length, device=pieces.device).clamp(max=_PLACES - 1)
-        states = summed.view(-1, length, WIDTH) + self.places[places]
-        states = states + functional.embedding(domains, self.domains)[:, None]
-        # One-hot, because a product's gradient is much cheaper than that of a look-up.
+        states: Tensor = self.input_norm(
+            summed.view(-1, length, self.width)
+            + self.places[places]
+            + _look_up(self.cases, pieces[..., 0])
+            + _look_up(self.domains, domains)[:, None]
+        )
         classes = to_device(distance_classes(length), pieces.device)
         distances = functional.one_hot(classes, 2 * REACH + 1).float()
         for block in self.blocks:
             states = block(states, distances)
-        output: Tensor = self.state(_normalized(states))
-        return output.float()
+        return states
+
+    def forward(self, pieces: Tensor, domains: Tensor) -> Tensor:
+        states: Tensor = self.state(self.encode(pieces, domains))
+        return states.float()
+
+
+def _look_up(table: Tensor, rows: Tensor) -> Tensor:
+    """As a product, whose gradient is far cheaper than that of indexing a tiny table."""
+    return functional.one_hot(rows, len(table)).float() @ table

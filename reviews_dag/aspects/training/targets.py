@@ -20,6 +20,8 @@ _PLAIN_WORD_WEIGHT = 0.03
 
 
 class Targets:
+    """`words` may go on past the labelled sentences; nothing is known of the rest."""
+
     def __init__(
         self, sentences: Sequence[LabelledSentence], words: Words, categories: Sequence[str]
     ) -> None:
@@ -31,9 +33,9 @@ class Targets:
         # Each opinion of a sentence has a bit, which is set in its own words and in its targets'.
         self.own_bit = np.zeros(len(words.ids), np.int64)
         self.paired_bits = np.full(len(words.ids), _UNKNOWN)
-        self.sentiment = np.full(len(sentences), _UNKNOWN)
+        self.sentiment = np.full(len(words.leads), _UNKNOWN)
         self.discussed, self.category_polarity = np.full(
-            (2, len(sentences), len(categories)), _UNKNOWN
+            (2, len(words.leads), len(categories)), _UNKNOWN
         )
         for row, sentence in enumerate(sentences):
             self._add_words(row, sentence)
@@ -89,7 +91,7 @@ class Targets:
                     self.category_polarity[cell] = POLARITIES.index(label.polarity)
 
     def loss(self, scores: Scores[Tensor], rows: Indices) -> Tensor:
-        """The mean over the sentences `rows` of their summed losses, wherever there is a label."""
+        """The summed loss of the sentences `rows`, wherever there is a label."""
         device = scores.term.device
         offsets = np.arange(scores.term.shape[1])
         is_word = offsets < self._words.lengths[rows, None]
@@ -102,19 +104,18 @@ class Targets:
             return to_device(targets[rows], device)
 
         paired, own = of_words(self.paired_bits)[:, :, None], of_words(self.own_bit)[:, None, :]
-        pairs = torch.where((paired < 0) | (own < 0), _UNKNOWN, ((paired & own) != 0).long())
-        total = (
+        pairs = torch.where((paired < 0) | (own <= 0), _UNKNOWN, ((paired & own) != 0).long())
+        return (
             _choice_loss(scores.term, of_words(self.term))
             + 0.7 * _choice_loss(scores.opinion, of_words(self.opinion))
             + 0.5 * _choice_loss(scores.polarity, of_words(self.polarity))
             + _PLAIN_WORD_WEIGHT * _choice_loss(scores.polarity, of_words(self.plain_polarity))
             + 0.3 * _choice_loss(scores.category, of_words(self.category))
-            + 0.3 * _yes_no_loss(scores.as_target @ scores.as_opinion.mT, pairs)
+            + 0.6 * _yes_no_loss(scores.as_target @ scores.as_opinion.mT, pairs)
             + _choice_loss(scores.sentiment, of_sentences(self.sentiment))
             + _yes_no_loss(scores.discussed, of_sentences(self.discussed))
             + 0.5 * _choice_loss(scores.category_polarity, of_sentences(self.category_polarity))
         )
-        return total / len(rows)
 
 
 def _choice_loss(logits: Tensor, targets: Tensor) -> Tensor:
