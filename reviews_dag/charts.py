@@ -24,6 +24,7 @@ _THEME: Spec = {
         "labelColor": _MUTED,
         "labelFontSize": 12,
         "labelPadding": 6,
+        "labelSeparation": 8,
         "titleColor": _MUTED,
         "titleFontSize": 12,
         "titleFontWeight": "normal",

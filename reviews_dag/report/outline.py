@@ -49,6 +49,10 @@ class Section:
     kept: list[StepResult]
 
     @property
+    def is_study(self) -> bool:
+        return self.key.endswith("_study")
+
+    @property
     def findings(self) -> list[str]:
         # How well the models did matters more than how they were chosen.
         results = sorted(self.results, key=lambda result: result.stage == "train")

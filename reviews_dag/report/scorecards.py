@@ -25,6 +25,8 @@ from reviews_dag.sql import identifier
 SHARD_ITEMS = 1000
 _MOST_ASPECTS = 12
 _MOST_ADVICE = 3
+# A busy item's year with fewer would show a stray rating as a collapse.
+_FEWEST_RATINGS_A_YEAR = 10
 # Past this many items, only the first advice is backed by quotes: they are most of the bytes.
 _ITEMS_WITH_ALL_QUOTES = 3000
 
@@ -54,9 +56,10 @@ _SHARD_TABLES = {
         "item_id",
     ),
     "years": (
-        """SELECT number, year, round(years.mean_rating, 2) AS rating,
+        f"""SELECT number, year, round(years.mean_rating, 2) AS rating,
             round(years.peer_rating, 2) AS peer_rating
-        FROM item_years years JOIN numbered_items USING (item_id)""",
+        FROM item_years years JOIN numbered_items item USING (item_id)
+        WHERE years.reviews >= least({_FEWEST_RATINGS_A_YEAR}, item.reviews / 20)""",
         "year",
     ),
     "aspects": (

@@ -70,7 +70,7 @@ LAPTOPS = Phrasebook(
         "[we|I] got this computer for [my son|my daughter|my mother|the office]",
     ),
     asides=(
-        "it arrived [on a Monday|after three days|the next day] in a [plain|brown|small] box",
+        "it arrived [on a Monday|after three days|the next day], and I set it up [then|later]",
         "I use it [every day|a few hours a day|on weekends], [mostly|usually] [at home|at a desk]",
         "I chose the [silver|black|gray] one[| because it was in stock]",
         "moving my files over took [an hour|an afternoon|one evening]",

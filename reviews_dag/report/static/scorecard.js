@@ -1,5 +1,6 @@
 // One item's scorecard, from its rows of a shard.
 
+const THIN_YEARS = " Years with few of its ratings are not drawn.";
 let trendChart = null;
 
 function renderScorecard({ items: [item], years, aspects, quotes }) {
@@ -15,7 +16,7 @@ function renderScorecard({ items: [item], years, aspects, quotes }) {
       aspects.length
         ? [managerAdvice(aspects, quoteOn), aspectsAgainstPeers(aspects, quoteOn)]
         : element("p.lacking", "Its reviews say too little about any aspect for advice."),
-      chart && [element("h4", "Rating by year"), element("p.caption", trendInWords(item)), chart],
+      chart && [element("h4", "Rating by year"), element("p.caption", trendInWords(item), THIN_YEARS), chart],
     ),
   );
   trendChart?.then((drawn) => drawn.finalize());
