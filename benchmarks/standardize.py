@@ -34,7 +34,7 @@ def convert_with_pandas(dumps: Path, output: Path) -> None:
     import pandas as pd
 
     output.mkdir(exist_ok=True)
-    for dump in sorted(dumps.iterdir()):
+    for dump in sorted(dumps.glob("*.json")):
         for number, chunk in enumerate(
             pd.read_json(dump, lines=True, chunksize=_PANDAS_CHUNK_ROWS)
         ):
@@ -70,7 +70,7 @@ def use_real_texts(dump: Path, sample: Path) -> None:
     rewritten.replace(dump)
 
 
-def compare(reviews: int, texts: Path | None, scratch: Path) -> None:
+def compare(reviews: int, texts: Path | None, memory_mb: int, scratch: Path) -> None:
     from reviews_dag.storage.snapshot import Snapshot
     from reviews_dag.synthetic.dumps import write_new_reviews, write_yelp
     from reviews_dag.synthetic.market import SyntheticMarket
@@ -82,6 +82,8 @@ def compare(reviews: int, texts: Path | None, scratch: Path) -> None:
     )
     dumps, output = scratch / "yelp", scratch / "output"
     truth = write_yelp(dumps, market)
+    config = f'settings.memory_mb = {memory_mb}\nmarkets.yelp.path = "."\n'
+    (dumps / "reviews.toml").write_text(config, encoding="utf-8")
     if texts:
         use_real_texts(truth.path, texts)
     print(f"{reviews:,} reviews, {truth.path.stat().st_size / 2**20:,.0f} MB")
@@ -94,7 +96,7 @@ def compare(reviews: int, texts: Path | None, scratch: Path) -> None:
     print("times as fast as pandas, in CPU seconds: work {:.2f}, process {:.2f}".format(*ratios))
 
     with Snapshot(output) as snapshot:
-        counts = snapshot.db.sql("SELECT sum(reviews), sum(rejects) FROM dump_files").fetchone()
+        (counts,) = snapshot.db.sql("SELECT sum(reviews), sum(rejects) FROM dump_files").fetchall()
     print(f"kept and rejected: {counts}; planted: {truth.reviews, truth.repeated + truth.invalid}")
     write_new_reviews(dumps, market, reviews // 100)
     print(f"with 1% new  work: {in_fresh_process('reviews-dag', dumps, output)[0]}")
@@ -103,11 +105,14 @@ def compare(reviews: int, texts: Path | None, scratch: Path) -> None:
 @click.command()
 @click.option("--reviews", default=700_000, show_default=True)
 @click.option("--texts", type=Path, help="Gzipped Yelp reviews, whose texts to use.")
+@click.option("--memory-mb", default=2000, show_default=True, help="The setting of that name.")
 @click.option("--only", type=(str, Path, Path), hidden=True)
-def main(reviews: int, texts: Path | None, only: tuple[str, Path, Path] | None) -> None:
+def main(
+    reviews: int, texts: Path | None, memory_mb: int, only: tuple[str, Path, Path] | None
+) -> None:
     if only is None:
         with tempfile.TemporaryDirectory() as scratch:
-            compare(reviews, texts, Path(scratch))
+            compare(reviews, texts, memory_mb, Path(scratch))
         return
     contender, dumps, output = only
     for library in _LIBRARIES[contender]:

@@ -21,6 +21,8 @@ from reviews_dag.standardize.merge.splits import assign_splits
 from reviews_dag.standardize.shard import REVIEWS_NOT_UNDERSTOOD
 from reviews_dag.standardize.shard_cache import Shard, update_shards
 
+_RESIDENT_MB, _LEAST_QUERY_MB = 600, 256
+
 _ITEMS = """
     FROM merged_items UNION ALL BY NAME
     FROM (SELECT DISTINCT portal, item_id FROM reviews)
@@ -75,6 +77,9 @@ def standardize(build: Build) -> None:
     for shard in shards:
         folders[shard.portal].append(shard.folder)
     db, filters = build.db, build.market.filters
+    # The reading above leaves Arrow's buffers and the libraries in this process.
+    query_mb = max(_LEAST_QUERY_MB, build.market.settings.memory_mb - _RESIDENT_MB)
+    db.execute(f"SET memory_limit = '{query_mb}MB'")
     open_shards(db, folders)
     _report_files(build, shards)
     merge_items(db)
