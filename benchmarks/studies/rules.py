@@ -40,7 +40,7 @@ def rules(
     click.echo("target,setup,selection,fidelity,rules,argument_values")
     for one in sorted(found, key=lambda one: one.target):
         click.echo(
-            f"{one.target},{one.setup},{one.selection},{100 * one.fidelity:.1f},{len(one.rules)},"
+            f"{one.target},{one.setup},{one.selection},{100 * one.fidelity:.2f},{len(one.rules)},"
             f"{one.argument_values}"
         )
 

@@ -98,7 +98,7 @@ def test_too_little_text_is_said_and_nothing_concluded(run_step, analysed):
     inputs = market_inputs(200)
     build = run_step(STARS, inputs | {"sentences": inputs["sentences"][:analysed]})
     assert not build.findings
-    assert f"Of this market's {analysed}," in build.notes[0]
+    assert f"This market has {analysed or 'none'}" in build.notes[0]
 
 
 def test_the_personality_command_learns_planted_words(tmp_path):

@@ -18,6 +18,7 @@ DENSE_HALF = "dense half"
 ALL_ATTRIBUTES = "all attributes"
 THINNED = "10% removed"
 
+MIN_COMPLETED_ITEMS = 20
 _REMOVED_SHARE = 0.1
 _COLUMNS = ["item_id", "attribute", "value"]
 
@@ -61,6 +62,11 @@ def read_attribute_sets(
         return db.table("item_attributes").filter(f"origin = '{name}'")
 
     base, linked, imputed = (of_rated(origin(name)) for name in ("source", "linked", "imputed"))
+    # A change to a handful of items is no experiment, so it counts as part of the base.
+    if linked["item_id"].nunique() < MIN_COMPLETED_ITEMS:
+        base, linked = _union(base, linked), linked[:0]
+    if imputed["item_id"].nunique() < MIN_COMPLETED_ITEMS:
+        base, imputed = _union(base, imputed), imputed[:0]
     sets = {BASE: base, EXTENDED: _union(base, linked, imputed)}
     if len(linked):
         sets[ADDITIONAL] = _union(base, linked)

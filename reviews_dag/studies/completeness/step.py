@@ -8,6 +8,7 @@ from reviews_dag.studies.completeness.attribute_sets import (
     ADDITIONAL,
     BASE,
     EXTENDED,
+    MIN_COMPLETED_ITEMS,
     AttributeSets,
     items_per_attribute,
     read_attribute_sets,
@@ -28,7 +29,6 @@ from reviews_dag.train.settings import read_settings
 
 MIN_TEST_RATINGS = 300
 MIN_TEST_USERS = 30
-MIN_COMPLETED_ITEMS = 20
 
 
 def study_completeness(build: Build) -> None:
@@ -44,11 +44,10 @@ def study_completeness(build: Build) -> None:
         )
         return
     sets = read_attribute_sets(build.db, portal, ratings["item_id"], seed)
-    completed = len({*sets.linked["item_id"], *sets.imputed["item_id"]})
-    if completed < MIN_COMPLETED_ITEMS:
+    if sets.linked.empty and sets.imputed.empty:
         build.note(
             f"The completeness study needs {MIN_COMPLETED_ITEMS} rated items that gain attributes "
-            f"from another portal or by imputation. This market has {completed}."
+            "from another portal, or as many by imputation. This market has fewer."
         )
         return
     build.note(
@@ -64,8 +63,8 @@ def study_completeness(build: Build) -> None:
         _rank_attributes(build, trial, sets, ratings["item_id"].nunique())
     else:
         build.note(
-            "No rated item gains attributes from another portal, so only imputation is studied, "
-            "and there are no attributes to rank."
+            f"Fewer than {MIN_COMPLETED_ITEMS} rated items gain attributes from another portal, so "
+            "only imputation is studied, and there are no attributes to rank."
         )
 
 

@@ -29,9 +29,11 @@ def study_stars(build: Build) -> None:
     counts = variables.count_analysed_reviews(build.db)
     rarest = min(counts, key=counts.__getitem__)
     if counts[rarest] < MIN_REVIEWS_PER_STAR:
+        total = sum(counts.values())
+        found = f"{total:,}, of which {counts[rarest]} are {rarest}-star" if total else "none"
         build.note(
             f"Explaining the stars needs {MIN_REVIEWS_PER_STAR} reviews with English text for each "
-            f"star. Of this market's {sum(counts.values()):,}, {counts[rarest]} are {rarest}-star."
+            f"star. This market has {found}."
         )
         return
     per_star = min(counts[rarest], build.market.studies.reviews_per_star)
