@@ -1,5 +1,6 @@
 """The dynamics in plain sentences. Claims rest on errors clustered by item, or on shuffles."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 from reviews_dag.studies.dynamics.initial_slopes import FIRST_RATINGS, ShuffleTest
@@ -25,15 +26,14 @@ def headline(fits: Mapping[str, OrderedFit], within_order: TwoLines | None) -> s
             f"An item's ratings {first} over about its first {within_order.breakpoint:,.0f} "
             f"reviews, and then {then}."
         )
-    clauses = []
+    periods_by_drift = defaultdict(list)
     for model, period in (("stm", "early on"), ("ltm", "in the long run")):
         if model in fits:
-            moves = [
-                f"{_MOVES[direction]} {along}"
-                for term, along in _ALONG.items()
-                if (direction := _clustered(fits[model], term).direction)
-            ]
-            clauses.append(f"{period}, an item's ratings {listing(moves) or 'show no clear drift'}")
+            periods_by_drift[_drift(fits[model])].append(period)
+    clauses = [
+        f"{listing(periods)}, {'they' if number else 'ratings'} {drift}"
+        for number, (drift, periods) in enumerate(periods_by_drift.items())
+    ]
     return f"{'; '.join(clauses).capitalize()}."
 
 
@@ -118,6 +118,15 @@ def aspect_trends(fits: Mapping[str, OrderedFit]) -> str:
     if not clauses:
         return f"{opening} none is clear."
     return f"{opening} sentiment on {listing(clauses)}."
+
+
+def _drift(fit: OrderedFit) -> str:
+    along_by_direction = defaultdict(list)
+    for term, along in _ALONG.items():
+        if direction := _clustered(fit, term).direction:
+            along_by_direction[direction].append(along)
+    moves = [f"{_MOVES[way]} {listing(along)}" for way, along in along_by_direction.items()]
+    return " but ".join(moves) or "show no clear drift"
 
 
 def _clustered(fit: OrderedFit, term: str) -> Estimate:

@@ -31,7 +31,7 @@ def rating_curve(rows: pd.DataFrame, position: str) -> Chart:
         points=points,
         as_dots=("Mean",),
         caption=f"{len(rows):,} reviews in bins of equal size. Later bins hold only the items "
-        "that got that far.",
+        "that got that far, often the better ones, so this curve can rise while each item falls.",
     )
 
 
