@@ -66,7 +66,8 @@ def _knn_guesses(portal: str, known: pa.Table, items: pa.Table) -> pd.Series:
 
 def time_hot_deck() -> None:
     """The search for similar items, on generated items with 20 of 500 features each."""
-    for size in (10_000, 100_000, 1_000_000):
+    similar_items(sparse.eye_array(100, format="csr"), seed=0)  # pays for the imports
+    for size in (20_000, 200_000):
         features = sparse.random_array((size, 500), density=0.04, format="csr", dtype="f4", rng=0)
         with measure() as cost:
             similar_items(features, seed=0)
