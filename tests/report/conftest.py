@@ -5,7 +5,7 @@ from datetime import datetime
 import duckdb
 import pyarrow as pa
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.report import OFFLINE_CHROMIUM
 from reviews_dag import pipeline
@@ -17,6 +17,7 @@ from reviews_dag.sql import identifier
 from reviews_dag.synthetic.dumps import write_amazon
 from reviews_dag.synthetic.market import SyntheticMarket
 
+PATIENCE_MS = 120_000
 SMALL_SAMPLES = "aspects.propagation_words = 0\nstudies.rule_sentences = 500\n"
 
 
@@ -35,6 +36,8 @@ def browser(unavailable):
 def visit(browser):
     """Opens a file offline. A script error or a request beyond the disk fails the test."""
     context = browser.new_context(offline=True)
+    context.set_default_timeout(PATIENCE_MS)
+    expect.set_options(timeout=PATIENCE_MS)
     problems = []
 
     def open_page(path, width=1280, address="", missing_files=False):

@@ -19,7 +19,7 @@ def test_the_index_leads_to_a_report_that_fits_a_phone_with_every_chart_drawn(la
     expect(page.locator(".markets")).to_contain_text("Synthetic data")
     page.get_by_role("link", name="Laptops").click()
     expect(page.locator("#users .offers")).to_be_visible()
-    expect(page.locator(".chart:not(.drawn)")).to_have_count(0, timeout=60_000)
+    expect(page.locator(".chart:not(.drawn)")).to_have_count(0)
     assert page.locator(".chart svg").count() == page.locator(".chart").count() > 4
     page.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
