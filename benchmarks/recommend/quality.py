@@ -41,14 +41,17 @@ _VALIDATION_ROWS = 4_000
 @click.argument("workspace", type=click.Path(exists=True, path_type=Path))
 @click.argument("markets", nargs=-1, type=click.Choice(list(_LEAST_REVIEWS)))
 @click.option("--keep-peers", type=click.Path(path_type=Path), help="A folder for their figures.")
-def quality(workspace: Path, markets: tuple[str, ...], keep_peers: Path | None) -> None:
+@click.option("--quick", is_flag=True, help="Leave out the slow peers: HFT, EFM and LRPPM.")
+def quality(
+    workspace: Path, markets: tuple[str, ...], keep_peers: Path | None, quick: bool
+) -> None:
     """WORKSPACE holds the markets, run at least until the aspects stage."""
     for market in markets or _LEAST_REVIEWS:
         with Snapshot(workspace, market) as snapshot:
             splits = list(five_splits(snapshot, _LEAST_REVIEWS[market]))
         results = [_ours(split) for split in splits]
         for peer in PEERS:
-            if splits[0].train.index.aspects or not peer.needs_text:
+            if not peer.needs_text or (splits[0].train.index.aspects and not quick):
                 kept = keep_peers and keep_peers / f"{market} {peer.name}.json"
                 for result, own in zip(results, _peer_results(peer, splits, kept), strict=True):
                     result[peer.name] = own

@@ -30,7 +30,10 @@ def five_splits(snapshot: Snapshot, least_reviews: int) -> Iterator[Split]:
         DELETE FROM reviews WHERE {PRIMARY} AND (user_id IS NULL OR user_id IN (
             SELECT user_id FROM reviews WHERE {PRIMARY}
             GROUP BY ALL HAVING count(*) < {least_reviews}
-        ))""")
+        ));
+        -- BPR would draw nearly all its negative examples from items that nobody has rated.
+        DELETE FROM items WHERE {PRIMARY} AND item_id NOT IN (SELECT item_id FROM reviews);
+        DELETE FROM entities WHERE {PRIMARY} AND item_id NOT IN (SELECT item_id FROM reviews)""")
     for number in range(SPLITS):
         held_out = f"hash(split_group, 'benchmark') % {SPLITS} = {number}"
         train = read_ratings(db, f"NOT {held_out}")
@@ -47,6 +50,7 @@ def _without_what_was_learned(snapshot: Snapshot) -> duckdb.DuckDBPyConnection:
     """The grown vocabulary and the imputed values come from the run's own training rows, which
     are test rows here. So aspects are named again with the built-in vocabulary alone."""
     db = duckdb.connect()
+    db.execute("SET enable_progress_bar = false")
     for name in (
         *("profile", "items", "reviews", "item_attributes", "entities"),
         *("extracted_sentences", "extracted_mentions"),

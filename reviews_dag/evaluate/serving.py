@@ -1,5 +1,7 @@
 """The nightly steps: refit on all reviews, and publish lists, scorecards and quotes."""
 
+import numpy as np
+
 from reviews_dag.advice import scorecards
 from reviews_dag.advice.aspect_choice import read_chooser
 from reviews_dag.advice.lists import recommendation_tables
@@ -29,6 +31,8 @@ def serve_model(build: Build) -> None:
     recommender.save(build.folder(SERVED_MODEL))
     build.figure("Served model", recommender.default)
     build.figure("Items that can be recommended", int(recommender.eligible.sum()))
+    if twins := int((ratings.main_listings != np.arange(ratings.index.shape[1])).sum()):
+        build.note(f"Lists leave out {twins:,} items that were found to duplicate another listing.")
     if not ratings.signed.any():
         build.note("No review names its user, so `recommend` gives everyone a newcomer's list.")
     if not ratings.index.aspects:

@@ -65,6 +65,7 @@ def encode_attributes(attributes: Any, index: Index) -> tuple[Sparse, Floats]:
         source = source.append_column("weight", pa.repeat(1.0, len(source)))
     known = pa.table({"item_id": index.item_ids, "item": np.arange(len(index.item_ids))})
     with duckdb.connect() as db:
+        db.execute("SET enable_progress_bar = false")
         db.register("source", source)
         db.register("known", known)
         db.execute(_RANKED)

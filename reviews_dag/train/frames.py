@@ -96,7 +96,7 @@ def frames_database(
 ) -> duckdb.DuckDBPyConnection:
     """The frames have the columns of the tables of the same names; most may be left out."""
     db = duckdb.connect()
-    db.execute("SET TimeZone = 'UTC'")
+    db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
     frames = (reviews, items, attributes, mentions, vocabulary)
     for name, frame in zip(_COLUMNS, frames, strict=True):
         _load(db, name, frame)

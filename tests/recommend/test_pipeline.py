@@ -22,6 +22,7 @@ KEPT_BYTES = 40
 SETTINGS = """
 [markets.town]
 path = "town"
+aspects.extractor = "vocabulary"
 aspects.propagation_words = 2000
 train.model = "stack"
 """
