@@ -8,7 +8,6 @@ import argparse
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from reviews_dag.standardize.item_file import read_items
 from scipy import sparse
 
 from benchmarks.measure import data_folder, measure
@@ -16,6 +15,7 @@ from reviews_dag.integrate.imputation import impute_attributes, portal_catalogue
 from reviews_dag.integrate.neighbours import similar_items
 from reviews_dag.integrate.options import Choice
 from reviews_dag.integrate.validation import knn_estimates
+from reviews_dag.standardize.item_file import read_items
 
 _CELL = ["item_id", "attribute"]
 _HIDDEN_SHARE = 0.1
