@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from reviews_dag.aspects.categories import MISCELLANEOUS
-from reviews_dag.aspects.lexicon import is_noun, opinion_scores, vague_nouns
+from reviews_dag.aspects.lexicon import can_be_noun, opinion_scores, vague_nouns
 from reviews_dag.aspects.terms import WORD, TermKey, term_key
 from reviews_dag.aspects.vocabulary import Aspect, Control, Vocabulary, seed_vocabulary
 from reviews_dag.domains import Domain
@@ -121,7 +121,7 @@ def _can_name_an_aspect(used: _Usage, domain: Domain) -> bool:
     return (
         len(words) <= _LONGEST_NAME_WORDS
         and all(len(word) > 2 and word not in _FUNCTION_WORDS for word in words)
-        and is_noun(words[-1])
+        and can_be_noun(words[-1])
         and term_key(words[-1])[0] not in vague_nouns(domain)
         and not any(word in opinion_scores() for word in (words[0], words[-1]))
         and used.capitalized < _CAPITALIZED_SHARE_OF_NAMES * used.reviews

@@ -53,6 +53,11 @@ def is_noun(word: str) -> bool:
     return word.isalpha() and len(word) > 3 and not word.endswith(_NOT_A_NOUN_ENDING)
 
 
+def can_be_noun(word: str) -> bool:
+    """Also true of words that the lexicon knows mainly as verbs, such as "pedal" and "picks"."""
+    return is_noun(word) or _usual_tags().get(word) in ("VB", "VBP", "VBZ")
+
+
 def is_english_word(word: str) -> bool:
     return _usual_tags().get(word, _FOREIGN_TAG) != _FOREIGN_TAG or word in opinion_scores()
 

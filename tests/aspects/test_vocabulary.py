@@ -55,6 +55,7 @@ def test_frequent_terms_become_aspects_with_their_categorys_flags():
         ("mofongo", "food quality", 30),
         ("chicken sandwich", "food quality", 20),
         ("jukebox", "ambience", 9),
+        ("pedal", "ambience", 9),
         ("clams", "food quality", 4),
     )
     assert {name: aspect.controlled_by for name, aspect in new.items()} == {
@@ -62,6 +63,7 @@ def test_frequent_terms_become_aspects_with_their_categorys_flags():
         "mofongo": "both",
         "chicken sandwich": "both",
         "jukebox": "management",
+        "pedal": "management",
     }
     assert vocabulary.aspect_of("raw oysters").name == "oysters"
     assert vocabulary.aspect_of("clams").name == "seafood"
