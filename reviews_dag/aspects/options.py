@@ -8,7 +8,7 @@ from reviews_dag.section import Section
 
 ExtractorName = Literal["neural", "vocabulary", "double_propagation"]
 
-DEFAULT_EXTRACTOR: ExtractorName = "vocabulary"
+DEFAULT_EXTRACTOR: ExtractorName = "neural"
 
 
 class AspectsOptions(Section):
