@@ -29,6 +29,7 @@ WITH spellings AS (
     HAVING sum(examples * (meaning = usual_meaning)::INT) < 0.25 * sum(examples)
 ), translations AS (
     FROM seen_together SEMI JOIN scales USING (portal, other_portal, attribute)
+    ANTI JOIN spellings USING (portal, attribute, meaning)
     QUALIFY examples >= {_FEWEST_EXAMPLES}
         AND 2 * examples
             > sum(examples) OVER (PARTITION BY portal, other_portal, attribute, meaning)

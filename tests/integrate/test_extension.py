@@ -63,6 +63,13 @@ def test_another_scale_is_translated(cells, links):
     assert len(find_conflicts(attributes, links(9), match_attributes(attributes, links(9)))) == 0
 
 
+def test_a_value_that_both_portals_use_is_never_translated(cells, links):
+    attributes = cells(a={"price": ["$"] + ["$$"] * 8 + [None]}, b={"price": ["$"] * 10})
+    assert added(attributes, links(10)) == {("a", "9", "price", "$")}
+    conflicts = find_conflicts(attributes, links(10), match_attributes(attributes, links(10)))
+    assert set(conflicts["value"].to_pylist()) == {"$$"}
+
+
 def test_namesakes_declared_different_are_not_mixed(cells, links):
     attributes = cells(a={"size": ["big", None]}, b={"size": [None, "42"]})
     matches = match_attributes(attributes, links(2), different=[("a.size", "b.size")])
