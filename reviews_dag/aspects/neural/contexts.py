@@ -31,8 +31,7 @@ class ContextMatcher:
         )
 
     def __call__(self, words: Words, scores: Scores[Floats]) -> Mentions:
-        is_joiner = np.array([word in _JOINERS for word in words.distinct])
-        positions = np.flatnonzero(~is_joiner[words.ids])
+        positions = np.flatnonzero(~words.among(_JOINERS))
         columns = np.array([self._columns.get(word_key(word), 0) for word in words.distinct])
         sequence = np.append(columns[words.ids[positions]], 0)
 

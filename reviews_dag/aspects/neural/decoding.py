@@ -10,6 +10,12 @@ from reviews_dag.aspects.neural.words import Indices, Words
 
 NONE = -1
 
+_NEGATION_ENDINGS = frozenset(("'t", "’t"))
+# A term cannot begin or end with one of these.
+_LINKS = frozenset(("of", "with", "and", "or", "the", "for", "-", "/", ",", "&"))
+# These alone are no opinion.
+_FILLERS = _LINKS | {"a", "to", "my", "you", "am", "is", "have", "'m", "'s", "would", "really"}
+
 
 class Spans(NamedTuple):
     """Runs of words, as the positions of their first and last words."""
@@ -44,7 +50,7 @@ def probabilities(logits: Floats) -> Floats:
 
 def decode_aspects(words: Words, scores: Scores[Floats]) -> list[Mentions]:
     """The explicit mentions, a row for each term and opinion on it, then the implicit ones."""
-    terms, opinions = _spans(words, scores.term), _spans(words, scores.opinion)
+    terms, opinions = _terms(words, scores.term), _opinions(words, scores.opinion)
     sentence = words.sentence_of(terms.first)
     # A term's category should be one that the sentence as a whole is judged to discuss.
     log_discussed = -np.logaddexp(0, -scores.discussed[sentence])
@@ -88,10 +94,33 @@ def _implicit(
     return Mentions(sentence, Spans(nothing, nothing), opinions.pick(chosen), names, polarity)
 
 
-def _spans(words: Words, tags: Floats) -> Spans:
+def _terms(words: Words, tags: Floats) -> Spans:
+    tagged, continues = _tagged(words, tags)
+    interior = continues & np.roll(continues, -1)
+    return _spans(tagged & (interior | ~words.among(_LINKS)), continues)
+
+
+def _opinions(words: Words, tags: Floats) -> Spans:
+    tagged, continues = _tagged(words, tags)
+    # "won" and "'t" are two words here, but neither is an opinion without the other.
+    endings = np.flatnonzero(words.among(_NEGATION_ENDINGS))
+    endings = endings[tagged[endings] | tagged[endings - 1]]
+    tagged[endings] = tagged[endings - 1] = continues[endings] = True
+    tagged[words.leads] = False
+    spans = _spans(tagged, continues)
+    content_so_far = np.cumsum(~words.among(_FILLERS))
+    return spans.pick(np.flatnonzero(content_so_far[spans.last] > content_so_far[spans.first - 1]))
+
+
+def _tagged(words: Words, tags: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Whether each word is in a span, and whether it continues that of the word before."""
     tagged = np.logaddexp(tags[:, BEGIN], tags[:, INSIDE]) > tags[:, OUTSIDE]
     tagged[words.leads] = False
-    continues = tagged & np.roll(tagged, 1) & (tags[:, INSIDE] > tags[:, BEGIN])
+    return tagged, tagged & np.roll(tagged, 1) & (tags[:, INSIDE] > tags[:, BEGIN])
+
+
+def _spans(tagged: NDArray[np.bool_], continues: NDArray[np.bool_]) -> Spans:
+    continues = continues & tagged & np.roll(tagged, 1)
     return Spans(
         np.flatnonzero(tagged & ~continues), np.flatnonzero(tagged & ~np.roll(continues, -1))
     )

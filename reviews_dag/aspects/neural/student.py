@@ -1,6 +1,7 @@
 """Runs the distilled network. `training.export` writes the files that are read here."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import onnxruntime
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+from reviews_dag.aspects.categories import ASPECT_CATEGORIES
 from reviews_dag.aspects.neural.scores import (
     Floats,
     Scores,
@@ -16,6 +18,8 @@ from reviews_dag.aspects.neural.scores import (
     word_output_widths,
 )
 from reviews_dag.aspects.neural.words import Indices, Words, pad_pieces
+from reviews_dag.aspects.terms import word_key
+from reviews_dag.aspects.vocabulary import seed_vocabulary
 from reviews_dag.domains import Domain
 
 NETWORK_FILE = "network.onnx"
@@ -31,6 +35,7 @@ _PIECES_PER_WORD = 5
 REACH = 24
 # Small enough for a batch's activations to stay in the processor's cache.
 _BATCH_WORDS = 768
+_LISTED_LOGIT = 4.0
 
 
 def word_pieces(tokenizer: Tokenizer, words: list[str]) -> Indices:
@@ -53,6 +58,17 @@ def distance_classes(length: int) -> Indices:
     positions = np.arange(length)
     classes: Indices = np.clip(positions - positions[:, None], -REACH, REACH) + REACH
     return classes
+
+
+def _listed_categories(words: Words, domain: Domain) -> Floats:
+    """Logits for the category under which the vocabulary lists a word. Few labels give a term's
+    category, and without this the network takes it from the rest of the sentence."""
+    listed = seed_vocabulary(domain).index["aspect"]
+    aspects = (listed.get((word_key(word),)) for word in words.distinct)
+    names = np.array([aspect.category if aspect else "" for aspect in aspects])
+    return (_LISTED_LOGIT * (names[:, None] == ASPECT_CATEGORIES[domain])).astype(np.float32)[
+        words.ids
+    ]
 
 
 class StudentScorer:
@@ -90,7 +106,8 @@ class StudentScorer:
             by_word[positions], by_sentence[words.sentence_of(positions[:, 0])] = self._session.run(
                 None, {"embedded": embedded, "distances": distance_classes(length)}
             )
-        return split_word_outputs(words, by_word, by_sentence, self._categories, domain)
+        scores = split_word_outputs(words, by_word, by_sentence, self._categories, domain)
+        return replace(scores, category=scores.category + _listed_categories(words, domain))
 
     def _embed(self, words: list[str]) -> Floats:
         rounded, scales = self._embeddings["pieces"], self._embeddings["piece_scales"]

@@ -37,6 +37,10 @@ class Words:
     def lengths(self) -> Indices:
         return np.diff(self.bounds)
 
+    def among(self, lower_case: frozenset[str]) -> NDArray[np.bool_]:
+        """For each word, whether it is one of these in any case."""
+        return np.array([word.lower() in lower_case for word in self.distinct])[self.ids]
+
     def sentence_of(self, positions: Indices) -> Indices:
         return np.searchsorted(self.bounds, positions, side="right") - 1
 
