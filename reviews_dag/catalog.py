@@ -1,5 +1,6 @@
 """Every stage's steps, in an order in which they can run."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
@@ -24,3 +25,13 @@ def all_steps() -> tuple[Step, ...]:
 
 def all_outputs() -> dict[str, Output]:
     return {output.name: output for step in all_steps() for output in step.outputs}
+
+
+def ancestry(step: Step, plan: Sequence[Step]) -> list[Step]:
+    """The steps of `plan` that `step` depends on, in order, and then `step`."""
+    chain, wanted = [step], set(step.inputs)
+    for earlier in reversed(plan):
+        if any(output.name in wanted for output in earlier.outputs):
+            chain.insert(0, earlier)
+            wanted.update(earlier.inputs)
+    return chain

@@ -43,7 +43,7 @@ def execute(
     market: Market,
     folder: MarketFolder,
     draft: Manifest,
-    recipe: str,
+    lineage: str,
     fingerprint: str,
 ) -> StepResult:
     started = time.perf_counter()
@@ -78,7 +78,7 @@ def execute(
                 step=step.name,
                 stage=step.stage,
                 fingerprint=fingerprint,
-                recipe=recipe,
+                lineage=lineage,
                 built_at=datetime.now(UTC),
                 seconds=time.perf_counter() - started,
                 peak_memory_mb=memory.megabytes,

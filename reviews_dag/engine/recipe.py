@@ -1,10 +1,12 @@
 """Hashes what a step depends on besides its inputs: code, options and watched files."""
 
 import re
+from dataclasses import replace
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
 
+from reviews_dag.catalog import all_steps, ancestry
 from reviews_dag.config import Market
 from reviews_dag.hashing import fingerprint
 from reviews_dag.quality.expectations import user_suite_file
@@ -13,7 +15,13 @@ from reviews_dag.steps import Step
 _PACKAGE = Path(__file__).parents[1]
 _MODULE_NAME = re.compile(r"(?:from|import) (reviews_dag[\w.]*)(?: import (\([^)]*\)|.*))?")
 # These import every stage's options; the values that a step reads are hashed instead.
-_NOT_FOLLOWED = {"reviews_dag", "reviews_dag.build", "reviews_dag.config", "reviews_dag.steps"}
+_NOT_FOLLOWED = {
+    "reviews_dag",
+    "reviews_dag.build",
+    "reviews_dag.catalog",
+    "reviews_dag.config",
+    "reviews_dag.steps",
+}
 
 
 def recipe_of(step: Step, market: Market, edits: Path) -> str:
@@ -24,6 +32,15 @@ def recipe_of(step: Step, market: Market, edits: Path) -> str:
         {name: attrgetter(name)(market) for name in step.options},
         step.watch(market, edits) if step.watch else None,
     )
+
+
+def lineage_of(step: Step, market: Market, edits: Path) -> str:
+    """The recipes of a step and of all before it that it depends on, but not the dumps.
+
+    While this stands, only new data can have changed the step's inputs.
+    """
+    steps = [replace(s, watch=None) if not s.inputs else s for s in ancestry(step, all_steps())]
+    return fingerprint([recipe_of(each, market, edits) for each in steps])
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 
+from reviews_dag.catalog import ancestry
 from reviews_dag.engine.session import Outcome, Session, open_session
 from reviews_dag.steps import Step
 from reviews_dag.storage.workspace import Workspace
@@ -27,7 +28,7 @@ class Runner:
         if self._session is None:
             self._session = self._exits.enter_context(open_session(self.workspace, market))
         publishes = step.name == plan[-1].name
-        for needed in plan if publishes else _ancestry(step, plan):
+        for needed in plan if publishes else ancestry(step, plan):
             self._build_once(self._session, needed)
         if publishes:
             self._session.publish()
@@ -45,12 +46,3 @@ class Runner:
             except Exception as error:
                 self._failures[step.name] = error
                 raise
-
-
-def _ancestry(step: Step, plan: Sequence[Step]) -> list[Step]:
-    chain, wanted = [step], set(step.inputs)
-    for earlier in reversed(plan):
-        if any(output.name in wanted for output in earlier.outputs):
-            chain.insert(0, earlier)
-            wanted.update(earlier.inputs)
-    return chain

@@ -13,14 +13,14 @@ from reviews_dag.catalog import all_steps
 from reviews_dag.engine.arrivals import listing_of
 from reviews_dag.engine.execution import RESULT_FILE, execute, input_versions
 from reviews_dag.engine.publication import publish
-from reviews_dag.engine.recipe import recipe_of
+from reviews_dag.engine.recipe import lineage_of, recipe_of
 from reviews_dag.engine.registration import recorded_market, require_dumps
 from reviews_dag.errors import UserError
 from reviews_dag.hashing import fingerprint
 from reviews_dag.progress import say
 from reviews_dag.remote import mirror
 from reviews_dag.steps import Step
-from reviews_dag.storage.cleanup import remove_unfinished
+from reviews_dag.storage.cleanup import remove_unfinished, remove_unpublished
 from reviews_dag.storage.locks import exclusive
 from reviews_dag.storage.manifest import StepResult, result_folder
 from reviews_dag.storage.workspace import Workspace
@@ -83,11 +83,13 @@ class Session:
             say(f"{title} is up to date")
             return StepResult.model_validate_json(stored.read_bytes()), "unchanged"
         last = self.draft.steps.get(step.name)
-        if last and step.slow and last.recipe == recipe and self._can_wait(last):
+        lineage = lineage_of(step, self.market, self.folder.edits)
+        if last and step.slow and last.lineage == lineage and self._can_wait(last):
             say(f"{title} is kept from {last.built_at:%Y-%m-%d}; it follows the slower schedule")
             return last, "kept"
         say(title)
-        result = execute(step, self.market, self.folder, self.draft, recipe, key)
+        result = execute(step, self.market, self.folder, self.draft, lineage, key)
+        remove_unpublished(self.folder, step.name, but=self.folder.path / result.folder)
         return result, "built"
 
     def _summarized(self, step: Step) -> object:

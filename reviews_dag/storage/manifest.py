@@ -29,12 +29,12 @@ class OutputRecord(BaseModel):
 
 
 class StepResult(BaseModel):
-    """What one step built. `recipe` hashes all that it depends on but its inputs."""
+    """What one step built. `lineage` hashes the code, options and edits behind it."""
 
     step: str
     stage: Stage
     fingerprint: str
-    recipe: str
+    lineage: str
     built_at: datetime
     seconds: float
     peak_memory_mb: int

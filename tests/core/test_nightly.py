@@ -77,6 +77,8 @@ def test_slow_steps_wait_on_a_large_market_and_show_their_age(cli, finished, add
     assert "from older data" in status
     assert "stale" not in status
     assert not steps_that("kept", rerun(finished, config.format("slow_steps_every_days = 0")))
+    changed = rerun(finished, config.format("") + '\naspects.extractor = "vocabulary"')
+    assert changed["tune_models"].work == "built", "an upstream option does not wait"
 
 
 def test_drift_is_flagged_against_the_last_good_run(finished):
