@@ -9,7 +9,7 @@ run: .venv/.tools
 	$(BIN)/reviews-dag $(if $(DUMPS),run "$(DUMPS)",demo)
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

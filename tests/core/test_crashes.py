@@ -23,7 +23,8 @@ def start_run():
     """Starts a run in a process that has its imports done, so that a kill lands in real work."""
     context = multiprocessing.get_context("forkserver")
     modules = [step.function.partition(":")[0] for step in all_steps()]
-    context.set_forkserver_preload(["reviews_dag.pipeline", "great_expectations", *modules])
+    libraries = ["great_expectations", "lightgbm", "recordlinkage", "spacy", "statsmodels.api"]
+    context.set_forkserver_preload(["reviews_dag.pipeline", *libraries, *modules])
 
     def start(workspace):
         process = context.Process(target=pipeline.run, args=(workspace / "town", workspace))
@@ -42,7 +43,8 @@ def finish(process):
 def interrupted(finished, add_week, contents, start_run, tmp_path):
     """A workspace with new dumps waiting, its tables now, and those of an undisturbed run."""
     # One core: a killed run's worker processes would otherwise outlive it for a while.
-    config = '[settings]\ncores = 1\n[markets.town]\npath = "."'
+    config = '[settings]\ncores = 1\n[markets.town]\npath = "."\n'
+    config += "aspects.propagation_words = 1000\nstudies.rule_sentences = 500"
     (finished / "town" / "reviews.toml").write_text(config)
     pipeline.run(finished / "town", finished)
     add_week(finished / "town")
