@@ -27,7 +27,7 @@ _MOST_REVIEWS_PER_MARKET = 70_000
     "--scale",
     type=click.FloatRange(0, min_open=True),
     default=1.0,
-    help="Multiplies the amount of training; 0.01 gives a quick trial.",
+    help="Multiplies the amount of training.",
 )
 def rebuild_tagger(labels: Path, folder: Path, workspace: Path, recipe: str, scale: float) -> None:
     """Rebuild the shipped aspect model from the public label sets in LABELS.

@@ -35,7 +35,7 @@ _PIECES_PER_WORD = 5
 REACH = 24
 # Small enough for a batch's activations to stay in the processor's cache.
 _BATCH_WORDS = 768
-_LISTED_LOGIT = 4.0
+_LISTED_LOGIT = 10.0
 
 
 def word_pieces(tokenizer: Tokenizer, words: list[str]) -> Indices:
@@ -66,9 +66,8 @@ def _listed_categories(words: Words, domain: Domain) -> Floats:
     listed = seed_vocabulary(domain).index["aspect"]
     aspects = (listed.get((word_key(word),)) for word in words.distinct)
     names = np.array([aspect.category if aspect else "" for aspect in aspects])
-    return (_LISTED_LOGIT * (names[:, None] == ASPECT_CATEGORIES[domain])).astype(np.float32)[
-        words.ids
-    ]
+    is_listed = names[:, None] == ASPECT_CATEGORIES[domain]
+    return np.where(is_listed, _LISTED_LOGIT, 0).astype(np.float32)[words.ids]
 
 
 class StudentScorer:
