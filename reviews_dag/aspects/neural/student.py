@@ -67,7 +67,8 @@ def _listed_categories(words: Words, domain: Domain) -> Floats:
     aspects = (listed.get((word_key(word),)) for word in words.distinct)
     names = np.array([aspect.category if aspect else "" for aspect in aspects])
     is_listed = names[:, None] == ASPECT_CATEGORIES[domain]
-    return np.where(is_listed, _LISTED_LOGIT, 0).astype(np.float32)[words.ids]
+    logits: Floats = np.where(is_listed, _LISTED_LOGIT, 0).astype(np.float32)[words.ids]
+    return logits
 
 
 class StudentScorer:
