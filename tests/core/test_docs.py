@@ -21,8 +21,10 @@ def blocks(page, language):
 
 
 def commands(page):
-    lines = "\n".join(blocks(page, "(?:sh|bash)")).replace("\\\n", " ").splitlines()
-    words = [shlex.split(line, comments=True) for line in lines if line.startswith("reviews-dag ")]
+    script = "\n".join(blocks(page, "(?:sh|bash)")).replace("\\\n", " ")
+    # A quoted argument may run over several lines.
+    calls = re.findall(r'^reviews-dag (?:"[^"]*"|[^"\n])*', script, re.MULTILINE)
+    words = [shlex.split(call, comments=True) for call in calls]
     return [w[1 : next((n for n, x in enumerate(w) if x in ("|", ">", "<")), None)] for w in words]
 
 

@@ -66,7 +66,7 @@ def publish_edition(workspace, edition):
     """Publishes a manifest whose report is a page that names its folder of shards."""
     output = OutputRecord(description="", version=edition, rows=None, files=[])
     result = StepResult(
-        step="write_report", stage="report", fingerprint=edition, recipe="",
+        step="write_report", stage="report", fingerprint=edition, lineage="",
         built_at=datetime(2024, 5, 1, tzinfo=UTC), seconds=0, peak_memory_mb=0, review_count=0,
         inputs={}, outputs={"report": output}, checks=[], notes=[], findings=[], figures={},
         charts=[],
