@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from reviews_dag.aspects.categories import MISCELLANEOUS
+from reviews_dag.aspects.categories import ASPECT_CATEGORIES, MISCELLANEOUS
 from reviews_dag.aspects.lexicon import can_be_noun, opinion_scores, vague_nouns
 from reviews_dag.aspects.terms import WORD, TermKey, term_key
 from reviews_dag.aspects.vocabulary import Aspect, Control, Vocabulary, seed_vocabulary
@@ -58,11 +58,14 @@ def grow_vocabulary(
     frequent = {key: used for key, used in usage.items() if used.reviews >= fewest}
     candidates = [*_varieties(seed), *_new_aspects(domain, frequent)]
 
+    # Implicit mentions ("spotless", "overpriced") have no term to count, and belong to these.
+    general = {a.name for a in map(seed.aspect_of, ASPECT_CATEGORIES[domain]) if a is not None}
+
     # Leaving out a candidate returns its mentions to the wider aspect, so count again each round.
     chosen = {aspect.name: aspect for aspect in (*candidates, *seed.of_kind("aspect"))}
     while True:
         support = _support(_combine(chosen.values()), usage)
-        ranked = sorted(chosen, key=lambda name: (-support[name], name))
+        ranked = sorted(chosen, key=lambda name: (name not in general, -support[name], name))
         weak = [
             name for name in ranked if chosen[name].origin == "grown" and support[name] < fewest
         ]

@@ -78,8 +78,9 @@ def test_names_and_vague_words_do_not_become_aspects():
 
 def test_only_the_most_mentioned_aspects_stay():
     counts = [("oysters", 50), ("shrimp", 6), ("waiter", 90), ("fish", 8), ("crab", 5)]
-    vocabulary, _ = grown(*((term, "food quality", n) for term, n in counts), most_aspects=3)
-    assert [a.name for a in vocabulary.of_kind("aspect")] == ["service", "oysters", "seafood"]
+    vocabulary, _ = grown(*((term, "food quality", n) for term, n in counts), most_aspects=7)
+    general = ["service", "atmosphere", "food", "portions", "prices"]
+    assert [a.name for a in vocabulary.of_kind("aspect")] == [*general, "oysters", "seafood"]
 
 
 def test_the_vocabulary_learns_from_training_rows_only(run_stage):
@@ -163,3 +164,10 @@ def test_edits_reach_the_mentions_without_extracting_again(run_stage, edits):
         ("yoga", "sport", "time"),
     ]
     assert (edits / "vocabulary.csv").read_text() == content
+
+
+def test_aspects_that_are_mostly_implicit_keep_their_place():
+    terms = ["room", "bed", "pool", "staff", "view", "bar", "gym", "lobby", "shower", "parking"]
+    counts = [TermCount(term, "rooms", 500) for term in [*terms, "breakfast", "towels"]]
+    grown = grow_vocabulary("hotels", counts, review_count=1000, most_aspects=10)
+    assert {"cleanliness", "prices"} <= {aspect.name for aspect in grown.aspects}
