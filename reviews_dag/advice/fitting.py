@@ -4,7 +4,7 @@ from typing import Any
 
 from reviews_dag.advice import scorecards
 from reviews_dag.advice.advisor import Advisor
-from reviews_dag.advice.quotes import QUOTES
+from reviews_dag.advice.quotes import choose_quotes
 from reviews_dag.train.frames import frames_database
 from reviews_dag.train.options import TrainOptions
 from reviews_dag.train.reading import ALL_ROWS, read_ratings
@@ -33,5 +33,5 @@ def fit_advisor(
     scorecards.prepare(db, recommender)
     db.execute(f"CREATE TABLE item_standings AS {scorecards.STANDINGS}")
     db.execute(f"CREATE TABLE item_scorecards AS {scorecards.SCORECARDS}")
-    db.execute(f"CREATE TABLE aspect_quotes AS {QUOTES}")
+    db.execute(f"CREATE TABLE aspect_quotes AS {choose_quotes(db)}")
     return Advisor(recommender, db)

@@ -5,7 +5,7 @@ import numpy as np
 from reviews_dag.advice import scorecards
 from reviews_dag.advice.aspect_choice import read_chooser
 from reviews_dag.advice.lists import recommendation_tables
-from reviews_dag.advice.quotes import QUOTES
+from reviews_dag.advice.quotes import choose_quotes
 from reviews_dag.build import Build
 from reviews_dag.evaluate.tables import (
     ASPECT_QUOTES,
@@ -52,4 +52,4 @@ def write_scorecards(build: Build) -> None:
     build.write(ITEM_STANDINGS, scorecards.STANDINGS)
     build.write(ITEM_YEARS, scorecards.YEARS)
     build.write(ITEM_SCORECARDS, scorecards.SCORECARDS)
-    build.write(ASPECT_QUOTES, QUOTES)
+    build.write(ASPECT_QUOTES, choose_quotes(build.db))
