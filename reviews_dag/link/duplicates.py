@@ -33,7 +33,8 @@ def duplicate_groups(records: Records) -> Rows:
         _neighbours(phones, names),
     ]
     pairs = np.concatenate(orders, axis=1)
-    first, second = pairs[:, ~contradict(records, *pairs)]
+    opposed = contradict(records, *pairs)
+    first, second = pairs[:, ~opposed]
     same = _are_copies(records, first, second)
     filled = sum((is_filled(values) for values in records.columns.values()), np.zeros(len(records)))
     graph = sparse.coo_array((same[same], (first[same], second[same])), (len(records),) * 2)
@@ -45,7 +46,9 @@ def duplicate_groups(records: Records) -> Rows:
     merged = np.flatnonzero(chosen != np.arange(len(records)))
     bridged = merged[contradict(records, merged, chosen[merged])]
     chosen[bridged] = bridged
-    return np.asarray(chosen)
+    # Where that row is itself the fullest, nothing says which of the two it copies.
+    one, other = chosen[pairs[:, opposed]]
+    return np.where(np.isin(chosen, one[one == other]), np.arange(len(records)), chosen)
 
 
 def contradict(records: Records, first: Rows, second: Rows) -> NDArray[np.bool_]:

@@ -17,11 +17,14 @@ from reviews_dag.link.name_cover import codes_mentioned, name_covers
 from reviews_dag.link.pairing import SharedColumn, TablePair
 from reviews_dag.link.records import Floats, Rows, metres_apart
 from reviews_dag.link.roles import Role
-from reviews_dag.link.spelling import plain_words
-from reviews_dag.link.tokens import TokenSets, letters_of
+from reviews_dag.link.spelling import phone_keys, plain_words
+from reviews_dag.link.tokens import TokenSets, letters_of, word_sets
 
 Shown: TypeAlias = pa.Array | tuple[Role, ...]  # each row's value, or its columns' roles
 Signal = tuple[float, Floats | NDArray[np.bool_]]
+
+# Enough to reach into the area code, but in most countries not into the country's prefix.
+_DIGITS_WITH_AREA = 9
 
 
 @dataclass(frozen=True)
@@ -146,12 +149,23 @@ def same_houses(tables: TablePair, first: Rows, second: Rows) -> Floats:
 
 def _phones(tables: TablePair, first: Rows, second: Rows) -> Comparison:
     same = np.sign(tables.phones.overlap(first, second)[0])
+    other_house = same_houses(tables, first, second) == 0
+    # A place's area code may change, but a chain also takes one local number in many areas.
+    doubted = np.flatnonzero((same == 1) & other_house)
+    same[doubted[_in_other_areas(tables, first[doubted], second[doubted])]] = 0
     # A call centre's number, listed for every branch, says little about which branch this is.
     own = _exclusiveness(tables.phones)[first]
     # A phone may have changed or a number be mistyped, but both together mean another branch.
-    elsewhere = (same == 0) & (same_houses(tables, first, second) == 0)
+    elsewhere = (same == 0) & other_house
     signals: list[Signal] = [(2.0, same), (4.0, same * own), (-1.5, 1 - same), (-2.0, elsewhere)]
     return Comparison("phone", (Role.PHONE,), same, signals)
+
+
+def _in_other_areas(tables: TablePair, first: Rows, second: Rows) -> NDArray[np.bool_]:
+    """Whether both rows give phones with area codes, and none of these is the same."""
+    phones = tables.shown(Role.PHONE).take(np.concatenate([first, second]))
+    keys, pairs = word_sets(phone_keys(phones, _DIGITS_WITH_AREA)), np.arange(len(first))
+    return np.asarray(keys.overlap(pairs, pairs + len(first))[0] == 0)
 
 
 def _codes(tables: TablePair, column: SharedColumn, first: Rows, second: Rows) -> Comparison:

@@ -78,15 +78,15 @@ def house_numbers(streets: pa.Array) -> pa.Array:
     return extract(streets, r"(?:^| )(?P<house>\d+)[a-z]?(?: |$)").fill_null("")
 
 
-def phone_keys(phones: pa.Array) -> pa.Array:
-    """The last digits of each number in a cell, which no country or area prefix changes."""
+def phone_keys(phones: pa.Array, digits: int = _PHONE_DIGITS) -> pa.Array:
+    """The last digits of each number in a cell; by default those that no prefix changes."""
     for mark in "-+() ":
         phones = pc.replace_substring(phones, mark, "")
     is_unusual = pc.invert(pc.ascii_is_decimal(phones))
     lists = pc.split_pattern(_where(phones, is_unusual, _digit_runs).fill_null(""), ";")
-    keys = pc.utf8_slice_codeunits(lists.flatten(), -_PHONE_DIGITS)
-    is_full = pc.equal(pc.binary_length(keys), _PHONE_DIGITS)
-    usable = pc.and_(is_full, pc.not_equal(keys, "0" * _PHONE_DIGITS))
+    keys = pc.utf8_slice_codeunits(lists.flatten(), -digits)
+    is_full = pc.equal(pc.binary_length(keys), digits)
+    usable = pc.and_(is_full, pc.not_equal(keys, "0" * digits))
     return _join_filled(lists.offsets, pc.if_else(usable, keys, ""))
 
 

@@ -88,6 +88,28 @@ def test_only_sure_copies_merge_within_a_table(table, header, rows, entities):
     assert len(set(duplicate_groups(prepare_records(table(header, *rows))))) == entities
 
 
+def test_a_full_row_without_a_year_does_not_join_a_film_and_its_remake(table):
+    rows = ["Dune|1984|sf||", "Dune||sf|epic|en", "Dune|2021|sf||", "Up|2009|||", "Up|2009|||en"]
+    records = prepare_records(table("title|year|genre|tag|language", *rows))
+    assert len(set(duplicate_groups(records))) == 4
+
+
+@pytest.mark.parametrize(
+    ("address", "phone", "is_linked"),
+    [
+        ("900 Oak Ave", "918-555-7272", False),
+        ("900 Oak Ave", "+1 775 555 7272", True),
+        ("900 Oak Ave", "555-7272", True),
+        ("12 Elm St", "918-555-7272", True),
+    ],
+)
+def test_one_local_number_in_two_areas_does_not_link_branches(
+    table, linked, address, phone, is_linked
+):
+    left = table(PLACE, "a|Papa Luigi|12 Elm St|775-555-7272")
+    assert bool(linked(left, table(PLACE, f"x|Papa Luigi|{address}|{phone}"))) == is_linked
+
+
 def test_remakes_and_sequels_stay_apart(table, linked):
     left = table("id|title", "a|Thing, The (1982)", "b|Thing, The (2011)", "c|Rocky II (1979)")
     right = table("id|name|released", "x|The Thing|2011-10-14", "y|Rocky III|1982-05-28")
