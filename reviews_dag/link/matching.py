@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from reviews_dag.link.blocking import candidate_pairs
 from reviews_dag.link.model import Signals, fit_model
@@ -82,7 +83,9 @@ def match_tables(
     del blocks
     left, right = np.split(active, [tables.left_size])
     sizes, copy_rates = (int(left.sum()), int(right.sum())), (_copy_rate(left), _copy_rate(right))
-    model = fit_model(signals, np.array(prior), (first, second), sizes, copy_rates)
+    # The matrices are small, and on a busy machine BLAS threads mostly wait for each other.
+    with threadpool_limits(1, "blas"):
+        model = fit_model(signals, np.array(prior), (first, second), sizes, copy_rates)
     decisions = with_copies(tables, first, second, model.beliefs(signals, first, second))
     return Matching(tables, first, second, decisions, model.weights)
 
