@@ -67,7 +67,8 @@ def with_descriptions(sample: pa.Table, descriptions: Mapping[Item, str]) -> pa.
         items = zip(
             sample[f"{side}_portal"].to_pylist(), sample[f"{side}_id"].to_pylist(), strict=True
         )
-        texts = pa.array([descriptions[item] for item in items], pa.string())
+        # After a partial run, stale candidates may name items that have since gone.
+        texts = pa.array([descriptions.get(item) for item in items], pa.string())
         sample = sample.add_column(position, f"{side}_item", texts)
     return sample
 
@@ -94,12 +95,9 @@ def estimate_quality(candidates: pa.Table, labels: Sequence[Label]) -> Quality:
     drawn = _measures(matches + random.binomial(sizes - judged, shares), sizes)
     scores = np.bincount(strata, candidates["score"].to_numpy(), len(STRATA))
     found = _measures(np.where(judged > 0, sizes * matches / np.maximum(judged, 1), scores), sizes)
+    misses_known = judged[: _LINKED.start].any() or not sizes[: _LINKED.start].any()
     estimates = {}
-    for name in (
-        drawn
-        if judged[: _LINKED.start].any() or not sizes[: _LINKED.start].any()
-        else ["precision"]
-    ):
+    for name in drawn if misses_known else ["precision"]:
         value, (low, high) = float(found[name]), np.quantile(drawn[name], [0.025, 0.975])
         estimates[name] = Estimate(value, min(value, float(low)), max(value, float(high)))
     return Quality(estimates, int(judged.sum()))

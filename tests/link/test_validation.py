@@ -6,7 +6,7 @@ import pytest
 
 from reviews_dag.errors import UserError
 from reviews_dag.link.labels import Label, read_labels, save_labels, saved_labels
-from reviews_dag.link.validation import draw_sample, estimate_quality
+from reviews_dag.link.validation import draw_sample, estimate_quality, with_descriptions
 
 
 @pytest.fixture(scope="module")
@@ -87,3 +87,8 @@ def test_later_labels_win_and_earlier_files_stay(tmp_path):
     save_labels([later := Label(("r", "b"), ("l", "=a"), False)], tmp_path)
     assert saved_labels(tmp_path) == [later]
     assert "'=a" in first.read_text()
+
+
+def test_a_sample_may_name_an_item_that_has_gone(population):
+    sample = with_descriptions(draw_sample(population[0][:1], 1, 0), {("l", "0"): "Blue Heron"})
+    assert (sample["left_item"][0].as_py(), sample["right_item"][0].as_py()) == ("Blue Heron", None)
