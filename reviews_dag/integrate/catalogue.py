@@ -18,9 +18,10 @@ Kind = Literal["number", "choice", "set"]
 _IDENTITY = re.compile(
     r"(?:^|[\W_])(?:name|title|year|phone|address|street|zip|postal|city|neighbou?rhood|country"
     r"|lat|latitude|lon|lng|longitude|url|website|id|asin|isbn\d*|upc|ean|sku|mpn|model|modelno"
-    r"|brand)(?:$|[\W_])|(?-i:[a-z]Id$)",
+    r"|brand)(?:$|[\W_])",
     re.IGNORECASE,
 )
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _FEWEST_KNOWN = 20
 _SMALLEST_COVERAGE = 0.01
 _MOST_CHOICES = 50
@@ -153,7 +154,7 @@ def _read_attribute(
         known.sum() >= max(_FEWEST_KNOWN, _SMALLEST_COVERAGE * size)
         and (kind == "number" or few_labels)
         and len(labels) > 1  # with one value only, its absence is the other value
-        and (is_flag or not _IDENTITY.search(name))
+        and (is_flag or not _IDENTITY.search(_CAMEL_HUMP.sub(" ", name)))
     )
     return Attribute(name, kind, labels, values, known) if imputable else None, features
 

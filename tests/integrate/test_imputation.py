@@ -69,6 +69,7 @@ def test_per_user_averages_the_means_of_an_items_raters(cells):
 def test_identity_and_switched_off_attributes_are_left_alone(cells):
     values = ["1", "2"] * 20 + [None]
     frame = dict.fromkeys(["phone", "imdbId", "Postal Code", "year", "size", "wifi"], values)
+    frame |= dict.fromkeys(["releaseYear", "BrandName", "tmdbID"], values)
     frame["parking.street"] = ["True", "False"] * 20 + [None]
     imputation = impute_attributes(cells(a=frame), items_of(41), by_attribute={"Size": "none"})
     assert imputation.values["attribute"].to_pylist() == ["parking.street", "wifi"]
