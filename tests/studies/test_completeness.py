@@ -1,3 +1,4 @@
+import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -10,6 +11,7 @@ from sklearn.metrics import precision_recall_fscore_support
 from reviews_dag.integrate.extension import extend_attributes
 from reviews_dag.integrate.matching import MATCH_SCHEMA
 from reviews_dag.studies.completeness.accuracy import gains, measures, paired_test, tally
+from reviews_dag.studies.completeness.attribute_sets import read_attribute_sets
 from reviews_dag.studies.completeness.moderation import moderate, units_of_hypotheses
 from reviews_dag.studies.steps import COMPLETENESS
 from reviews_dag.train.settings import ModelSettings
@@ -171,6 +173,16 @@ def test_the_attribute_that_drives_tastes_is_the_one_worth_acquiring(run_step, l
     supported = {model for (model,) in build.db.sql(f"{main} AND p_value < 0.05").fetchall()}
     assert {"cbmf_h1a", "cbmf_h1b", "default_h1a", "cbmf_h2a"} <= supported
     assert build.findings[-1].startswith("Worth acquiring")
+
+
+def test_linking_methods_that_did_not_run_are_not_compared(linked_market):
+    none = linked_market["links"][:0]
+    db = duckdb.connect()
+    for name, table in (linked_market | {"rule_links": none, "ensemble_links": none}).items():
+        db.register(name, table)
+    sets = read_attribute_sets(db, "films", linked_market["reviews"]["item_id"].to_pandas(), seed=0)
+    assert "all attributes" in sets.by_name
+    assert not {"by rule links", "by ensemble links"} & sets.by_name.keys()
 
 
 @pytest.mark.parametrize(

@@ -72,11 +72,10 @@ def read_attribute_sets(
         sets[ADDITIONAL] = _union(base, linked)
         source = origin("source").to_arrow_table()
         matches = db.table("attribute_matches").to_arrow_table()
-        for name, table in (
-            (RULE_LINKS, "rule_links"),
-            (ENSEMBLE_LINKS, "ensemble_links"),
-            (ALL_ATTRIBUTES, "links"),
-        ):
+        link_tables = {RULE_LINKS: "rule_links", ENSEMBLE_LINKS: "ensemble_links"}
+        if not any(len(db.table(table)) for table in link_tables.values()):
+            link_tables = {}  # `link.baselines` is off, so there is nothing to compare
+        for name, table in {**link_tables, ALL_ATTRIBUTES: "links"}.items():
             links = db.table(table).to_arrow_table()
             added = extend_attributes(source, links, matches, copy_matching=name == ALL_ATTRIBUTES)
             sets[name] = _union(base, of_rated(db.from_arrow(added)))
