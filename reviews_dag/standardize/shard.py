@@ -1,5 +1,7 @@
 """The shard function: one dump file in, one folder of Parquet files out."""
 
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -25,6 +27,8 @@ from reviews_dag.storage.atomic import atomic_path
 REVIEWS_NOT_UNDERSTOOD = "It seems to hold reviews, but its rating or item column is not known."
 
 _FIELDS_LISTED = 300
+# Enough to last while a part of the shard is written.
+_BLOCKS_AHEAD = 4
 _SUMMARY_FILE = "files.json"
 _MOST_MALFORMED_BEFORE_A_RECORD = 10_000
 
@@ -49,6 +53,7 @@ class ShardTask:
     options: PortalOptions
     folder: Path
     items_only: bool = False
+    has_spare_core: bool = False
 
     @property
     def is_done(self) -> bool:
@@ -92,10 +97,13 @@ def _read_dump(task: ShardTask, folder: Path) -> list[FileSummary]:
         for name, events in tables_of(member, hints, task.options.encoding):
             while name in summaries:
                 name += " (again)"
+            source = Source(name, task.options, task.items_only)
+            # A workbook's reader is bound to the thread that opened it.
+            is_ahead = task.has_spare_core and member.kind != "workbook"
             try:
-                summaries[name] = _read_table(
-                    Source(name, task.options, task.items_only), events, shard
-                )
+                with ThreadPoolExecutor(1) as spare:
+                    read = _read_ahead(events, spare) if is_ahead else events
+                    summaries[name] = _read_table(source, read, shard)
             except UnreadableError as error:
                 raise UserError(f"{name} cannot be read: {error}.") from error
     if dump.ends_early:
@@ -105,6 +113,14 @@ def _read_dump(task: ShardTask, folder: Path) -> list[FileSummary]:
         last.note = "Its compressed data ends early, so records are missing. Fetch it again."
     shard.close()
     return list(summaries.values())
+
+
+def _read_ahead(events: Events, spare: ThreadPoolExecutor) -> Events:
+    """Unpacks and parses the next blocks while the last is cleaned; Arrow frees the GIL."""
+    coming = deque(spare.submit(next, events, None) for _ in range(_BLOCKS_AHEAD))
+    while (event := coming.popleft().result()) is not None:
+        coming.append(spare.submit(next, events, None))
+        yield event
 
 
 def _read_table(source: Source, events: Events, shard: ShardFiles) -> FileSummary:

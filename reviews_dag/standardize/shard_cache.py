@@ -68,7 +68,8 @@ def _task(build: Build, dump: DumpFile) -> ShardTask:
     portal = dump.portal or _options_name(build) or ""
     options = build.market.portals.get(portal, PortalOptions())
     folder = build.cache / shard_name(dump.path, dump.name, options, code_version(build.step))
-    return ShardTask(dump.path, dump.name, options, folder)
+    has_spare_core = build.market.settings.cores > 1
+    return ShardTask(dump.path, dump.name, options, folder, has_spare_core=has_spare_core)
 
 
 def _options_name(build: Build) -> str | None:

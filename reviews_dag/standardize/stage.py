@@ -117,14 +117,18 @@ def _report_files(build: Build, shards: list[Shard]) -> None:
 
 
 def _write_reviews(build: Build) -> None:
-    """Small row groups, and no dictionary of texts, halve the time and memory of the defaults."""
+    """Small row groups, and no dictionary of texts, halve the time and memory of the defaults.
+
+    Compressing the texts would save a third of the file, and take three times as long.
+    """
     file = build.scratch / "reviews.parquet"
     columns = ", ".join(
         f"{column.name}::{column.type} AS {column.name}" for column in tables.REVIEWS.columns
     )
     build.db.execute(f"""
         COPY (SELECT {columns} FROM final_reviews) TO {literal(file)}
-        (ROW_GROUP_SIZE 16384, DICTIONARY_SIZE_LIMIT 1000, WRITE_BLOOM_FILTER false)
+        (ROW_GROUP_SIZE 16384, DICTIONARY_SIZE_LIMIT 1000, WRITE_BLOOM_FILTER false,
+            COMPRESSION uncompressed)
     """)
     build.adopt(tables.REVIEWS, [file])
 
