@@ -100,7 +100,7 @@ def _column(column: Column) -> str:
 
 def _commands(command: click.Command, parent: click.Context | None) -> Iterator[str]:
     name = command.name if parent else "reviews-dag"
-    context = click.Context(command, parent, name, terminal_width=96)
+    context = click.Context(command, parent, name, terminal_width=96, **command.context_settings)
     if isinstance(command, click.Group):
         for _, member in sorted(command.commands.items()):
             yield from _commands(member, context)

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import duckdb
 import pyarrow as pa
 
 from reviews_dag.domains import DOMAINS, Domain
@@ -34,7 +35,10 @@ class Results(Snapshot):
     def sql(self, query: str, *parameters: object) -> pd.DataFrame:
         """results.sql("FROM reviews WHERE item_id = ?", "B004LLIKVU")"""
         self.require_named_in(query)
-        return self.db.execute(query, parameters).df()
+        try:
+            return self.db.execute(query, parameters).df()
+        except duckdb.Error as error:
+            raise UserError(str(error)) from error
 
     @cached_property
     def advisor(self) -> Advisor:

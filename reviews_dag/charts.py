@@ -1,9 +1,10 @@
 """A plot as data: a step stores it, and the report and the Dagster UI draw it."""
 
 import itertools
+import math
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 Spec = dict[str, Any]
 
@@ -48,6 +49,15 @@ class Point(BaseModel):
     low: float | None = None
     high: float | None = None
 
+    @property
+    def is_finite(self) -> bool:
+        return math.isfinite(self.y) and (isinstance(self.x, str) or math.isfinite(self.x))
+
+    @field_validator("low", "high")
+    @classmethod
+    def _finite_or_none(cls, end: float | None) -> float | None:
+        return end if end is not None and math.isfinite(end) else None
+
 
 class Chart(BaseModel):
     """Bars and dots run sideways, a row for each `x`. In a line, a text `x` is an ISO date.
@@ -68,6 +78,12 @@ class Chart(BaseModel):
     reference: float | None = None
     as_dots: tuple[str, ...] = ()
     colours: dict[str, str] = {}
+
+    @field_validator("points")
+    @classmethod
+    def _finite_only(cls, points: list[Point]) -> list[Point]:
+        """JSON has no NaN or infinity; a manifest that held one could not be read again."""
+        return [point for point in points if point.is_finite]
 
     @property
     def sideways(self) -> bool:

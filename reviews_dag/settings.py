@@ -1,10 +1,15 @@
 """How much of the machine a run may use. No setting changes a result, only its cost or age."""
 
-import os
-
 from pydantic import Field
 
 from reviews_dag.section import Section
+
+
+def _usable_cores() -> int:
+    """Unlike `os.cpu_count`, this keeps to a container's quota and to the process's affinity."""
+    import joblib
+
+    return int(joblib.cpu_count())
 
 
 class Settings(Section):
@@ -14,7 +19,7 @@ class Settings(Section):
         description="Memory for queries and shards; larger work spills to the workspace.",
     )
     cores: int = Field(
-        default_factory=lambda: os.cpu_count() or 1,
+        default_factory=_usable_cores,
         ge=1,
         description="Cores to use; all of them unless set.",
     )

@@ -97,9 +97,13 @@ def _write_parquet(rows: "pa.RecordBatchReader", target: Path) -> None:
 @workspace_option
 @_any_market_option
 def status(workspace: Path, market: str | None) -> None:
-    """List each table and model with its rows, its date and whether it is current."""
+    """List each table and model with its rows, its date and whether it is current.
+
+    If the workspace has been moved, this also points reviews.duckdb at the new place.
+    """
     from tabulate import tabulate
 
+    from reviews_dag.storage.database import repair_database
     from reviews_dag.storage.workspace import Workspace
 
     opened = Workspace(workspace)
@@ -114,6 +118,7 @@ def status(workspace: Path, market: str | None) -> None:
             state = states.get(result.step, "current")
             rows.append((label, result.stage, output, result.outputs[output].rows, built, state))
     click.echo(tabulate(rows, ("market", "stage", "output", "rows", "built", "state"), intfmt=","))
+    repair_database(opened)
 
 
 COMMANDS = [sql, export, status]

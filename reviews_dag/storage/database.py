@@ -6,12 +6,14 @@ name under `databases/`, by which a run sees that a client still has it open and
 
 import json
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
 
 from reviews_dag.hashing import fingerprint
 from reviews_dag.storage.atomic import UNFINISHED, atomic_path, remove, share_file, write_text
+from reviews_dag.storage.locks import exclusive
 from reviews_dag.storage.views import create_market_views
 from reviews_dag.storage.workspace import Workspace
 
@@ -19,7 +21,7 @@ from reviews_dag.storage.workspace import Workspace
 def refresh_database(workspace: Workspace) -> dict[str, set[int]]:
     """Point it at the published results; gives each market's versions that clients may read.
 
-    Call it while holding the workspace's lock.
+    Call it while holding the workspace's `publish_lock`.
     """
     folders = [workspace.market(name) for name in workspace.published_markets()]
     markets = [(folder, folder.manifest()) for folder in folders]
@@ -27,7 +29,9 @@ def refresh_database(workspace: Workspace) -> dict[str, set[int]]:
     editions = workspace.root / "databases"
     for leftover in [*editions.glob(f"{UNFINISHED}*"), *workspace.root.glob(f"{UNFINISHED}*db")]:
         remove(leftover)
-    edition = editions / f"{fingerprint(str(workspace.root), versions)}.duckdb"
+    # The times too: a market that is dropped and added again counts its versions from 1 again.
+    times = [manifest.published_at for _, manifest in markets]
+    edition = editions / f"{fingerprint(str(workspace.root), versions, times)}.duckdb"
     if not edition.exists():
         write_text(edition.with_suffix(".json"), json.dumps(versions))
         with atomic_path(edition) as draft, duckdb.connect(draft) as db:
@@ -48,6 +52,12 @@ def refresh_database(workspace: Workspace) -> dict[str, set[int]]:
             remove(file)
             remove(listing)
     return in_use
+
+
+def repair_database(workspace: Workspace) -> None:
+    """Follow a move of the workspace or a dropped market without a run, if we may write there."""
+    with suppress(OSError, duckdb.IOException), exclusive(workspace.publish_lock):
+        refresh_database(workspace)
 
 
 def _is_open(file: Path) -> bool:

@@ -21,6 +21,11 @@ def exclusive(file: Path, while_waiting: str | None = None) -> Iterator[None]:
         yield
 
 
+def is_held(file: Path) -> bool:
+    with file.open("ab") as handle:
+        return not try_exclusive(handle)
+
+
 def try_exclusive(handle: IO[bytes]) -> bool:
     try:
         portalocker.lock(

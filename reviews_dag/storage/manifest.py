@@ -1,9 +1,10 @@
 """The records that say what a market's results are, and how they came about."""
 
+import math
 from datetime import datetime
 from pathlib import Path
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from reviews_dag.charts import Chart
 from reviews_dag.stages import Stage
@@ -46,6 +47,12 @@ class StepResult(BaseModel):
     findings: list[str]
     figures: dict[str, float | int | str]
     charts: list[Chart]
+
+    @field_validator("figures")
+    @classmethod
+    def _finite_only(cls, figures: dict[str, float | int | str]) -> dict[str, float | int | str]:
+        """JSON has no NaN or infinity; a manifest that held one could not be read again."""
+        return {k: v for k, v in figures.items() if isinstance(v, str) or math.isfinite(v)}
 
     @property
     def folder(self) -> Path:

@@ -46,6 +46,10 @@ class MarketFolder:
     def source_file(self) -> Path:
         return self.path / "source.json"
 
+    @property
+    def run_lock(self) -> Path:
+        return self.path / "run.lock"
+
     def manifest(self) -> Manifest:
         """The published version; it has no steps before the first run succeeds."""
         if not self.manifest_file.exists():
@@ -60,7 +64,7 @@ class Workspace:
         self.root = Path(root).expanduser().resolve()
         self._stamp = self.root / _STAMP
         if self._stamp.exists():
-            found = json.loads(self._stamp.read_bytes())["format"]
+            found = self._format()
             if found > FORMAT_VERSION:
                 raise UserError(
                     f"{self.root} has workspace format {found}, and this release reads up to "
@@ -82,6 +86,10 @@ class Workspace:
     @property
     def dagster_home(self) -> Path:
         return self.root / "dagster"
+
+    @property
+    def publish_lock(self) -> Path:
+        return self.root / "publish.lock"
 
     def create(self) -> None:
         if self._stamp.exists():
@@ -141,3 +149,12 @@ class Workspace:
         stored = Path(source).relative_to(self.root).as_posix() if inside else source
         record = {"source": stored, "in_workspace": inside}
         write_text(self.market(market).source_file, json.dumps(record))
+
+    def _format(self) -> int:
+        try:
+            return int(json.loads(self._stamp.read_bytes())["format"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise UserError(
+                f"{self._stamp} is damaged, or another program's. "
+                "Choose another folder with --workspace."
+            ) from error
