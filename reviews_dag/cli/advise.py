@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from reviews_dag.cli.options import json_option, market_option, workspace_option
-from reviews_dag.cli.predict import model_option
+from reviews_dag.cli.options import json_option, market_option, model_option, workspace_option
 
 
 @click.command()

@@ -15,4 +15,7 @@ workspace_option = click.option(
     help="The folder that holds the results.",
 )
 market_option = click.option("--market", help="The market, where the workspace has several.")
+model_option = click.option(
+    "--model", help="biases, cbmf, cbmf_biases, sulm or stack; the served one unless given."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")

@@ -6,11 +6,7 @@ from pathlib import Path
 
 import click
 
-from reviews_dag.cli.options import market_option, workspace_option
-
-model_option = click.option(
-    "--model", help="biases, cbmf, cbmf_biases, sulm or stack; the served one unless given."
-)
+from reviews_dag.cli.options import market_option, model_option, workspace_option
 
 
 @click.command()

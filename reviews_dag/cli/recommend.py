@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from reviews_dag.cli.options import json_option, market_option, workspace_option
-from reviews_dag.cli.predict import model_option
+from reviews_dag.cli.options import json_option, market_option, model_option, workspace_option
 
 
 def _point(_: click.Context, __: click.Parameter, text: str | None) -> tuple[float, float] | None:
