@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 
 import dagster as dg
+from dagster._utils.schedules import is_valid_cron_string
 from pydantic import TypeAdapter
 
 from reviews_dag.engine.arrivals import Sighting, observe
@@ -25,6 +26,9 @@ whole_market = dg.define_asset_job(
 
 
 def nightly_schedule(workspace: Workspace, cron: str) -> dg.ScheduleDefinition:
+    if not is_valid_cron_string(cron):
+        raise UserError(f'{cron!r} is no cron schedule. "30 4 * * *" means 04:30 UTC each day.')
+
     @dg.schedule(
         job=whole_market, cron_schedule=cron, default_status=dg.DefaultScheduleStatus.RUNNING
     )

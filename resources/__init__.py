@@ -1,1 +1,1 @@
-"""Dagster resources that turn configuration into library objects."""
+"""Dagster resources that turn configuration into library objects, and the commands' instance."""

@@ -126,7 +126,7 @@ def _finetune_into(out: Path, labels: tuple[Path, ...], domain: Domain, encoder:
 
 
 def _run_and_tell(root: Path, market: str, step: str, blocking_option: str) -> None:
-    from reviews_dag.orchestration.launch import materialize
+    from reviews_dag.definitions import materialize
     from reviews_dag.storage.workspace import Workspace
 
     workspace = Workspace(root)

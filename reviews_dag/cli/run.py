@@ -1,12 +1,16 @@
 """`run`, `demo` and `relocate`: build markets from their dumps."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from reviews_dag.cli.options import workspace_option
 from reviews_dag.errors import UserError
 from reviews_dag.stages import STAGES, Stage
+
+if TYPE_CHECKING:
+    from reviews_dag.storage.workspace import Workspace
 
 _until_option = click.option(
     "--until", type=click.Choice(STAGES), default="report", help="Stop after this stage."
@@ -65,19 +69,16 @@ def _run(path: str | None, until: Stage, root: Path, only: str | None) -> None:
     workspace = Workspace(root)
     markets, failures = register_markets(workspace, path, only)
     if markets:
-        from reviews_dag.orchestration.launch import materialize
+        from reviews_dag.definitions import materialize
 
         failures |= materialize(workspace, markets, until)
     if finished := [market for market in markets if market not in failures]:
-        _print_results(workspace.root, finished, until)
+        _print_results(workspace, finished, until)
     if failures:
         raise UserError("\n".join(f"{market}: {cause}" for market, cause in failures.items()))
 
 
-def _print_results(root: Path, markets: list[str], until: Stage) -> None:
-    from reviews_dag.storage.workspace import Workspace
-
-    workspace = Workspace(root)
+def _print_results(workspace: "Workspace", markets: list[str], until: Stage) -> None:
     for market in markets:
         manifest = workspace.market(market).manifest()
         tables = ("items", "reviews", "rejects", "links", "mentions", "recommendations")

@@ -21,7 +21,11 @@ _MODULE = "reviews_dag.definitions"
 @click.command()
 @workspace_option
 @click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
-@click.option("--cron", help="When the nightly run starts, in UTC.  [default: 0 2 * * *]")
+@click.option(
+    "--cron",
+    envvar=CRON_VARIABLE,
+    help="When the nightly run starts, in UTC.  [default: 0 2 * * *]",
+)
 def ui(workspace: Path, port: int, cron: str | None) -> None:
     """Start Dagster's web UI, the nightly schedule and the sensor, on 127.0.0.1."""
     from reviews_dag.orchestration.dagster_home import prepare_dagster_home
@@ -35,6 +39,10 @@ def ui(workspace: Path, port: int, cron: str | None) -> None:
     home = prepare_dagster_home(opened)
     settings = {"DAGSTER_HOME": str(home), WORKSPACE_VARIABLE: str(opened.root)}
     if cron:
+        from reviews_dag.definitions import build_definitions
+
+        # Refuses a mistyped schedule, with which Dagster would start and then never run anything.
+        build_definitions(opened.root, cron)
         settings[CRON_VARIABLE] = cron
     command = [sys.executable, "-m", "dagster", "dev", "-m", _MODULE, "--log-level", "warning"]
     command += ["--host", _LOOPBACK, "--port", str(port)]

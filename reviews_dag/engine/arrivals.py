@@ -1,5 +1,6 @@
 """Tells a dump that has finished arriving from one that is still being written."""
 
+import os
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -8,7 +9,8 @@ from reviews_dag.config import Market
 from reviews_dag.hashing import fingerprint
 from reviews_dag.remote import list_remote
 from reviews_dag.sources import is_remote
-from reviews_dag.standardize.discovery import IN_TRANSFER, dump_files
+from reviews_dag.standardize.discovery import IN_TRANSFER, dump_files, is_clutter
+from reviews_dag.storage.workspace import is_workspace
 
 
 class Sighting(BaseModel):
@@ -28,10 +30,15 @@ def listing_of(market: Market) -> str:
 
 
 def in_transfer(market: Market) -> bool:
-    folders = [Path(place) for place in market.locations() if not is_remote(place)]
-    return any(
-        file.suffix.lower() in IN_TRANSFER for folder in folders for file in folder.rglob("*.*")
-    )
+    """Whether a download is under way, in the folders where dumps are looked for."""
+    for place in market.locations():
+        for parent, folders, files in os.walk(place):
+            if is_workspace(Path(parent)):
+                folders.clear()
+            elif any(name.lower().endswith(IN_TRANSFER) for name in (*folders, *files)):
+                return True
+            folders[:] = [name for name in folders if not is_clutter(name)]
+    return False
 
 
 def observe(market: Market, last: Sighting | None, now: float) -> tuple[Sighting, bool]:

@@ -1,1 +1,1 @@
-"""How the commands start Dagster: its home, runs in this process, and the pages it links to."""
+"""What lies around Dagster and does not import it: its home, and the pages that it links to."""

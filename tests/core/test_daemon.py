@@ -22,6 +22,12 @@ def test_the_schedule_and_the_sensor_start_runs(
     count = "SELECT count(*) AS n FROM reviews"
     before = int(query(finished, count)[0]["n"])
     instance = dg.DagsterInstance.from_config(str(finished / "dagster"))
+    # What a killed run leaves, in the queue's only place.
+    instance.add_run(
+        dg.DagsterRun(
+            "whole_market", status=dg.DagsterRunStatus.STARTED, tags={"dagster/partition": "town"}
+        )
+    )
 
     def succeeded(**tags):
         tags = {f"dagster/{name}": value for name, value in tags.items()}

@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ from reviews_dag.catalog import all_outputs
 from reviews_dag.contracts import Table
 from reviews_dag.definitions import build_definitions, market_partitions
 from reviews_dag.engine.arrivals import observe
+from reviews_dag.engine.runner import Runner
 from reviews_dag.sources import load_markets
 from reviews_dag.storage.snapshot import Snapshot
 from reviews_dag.storage.workspace import Workspace
@@ -70,6 +72,27 @@ def test_one_markets_failure_stops_no_other(cli, write_town, tmp_path):
     assert Workspace(tmp_path / "workspace").published_markets() == ["good"]
 
 
+@pytest.fixture
+def two_markets(write_town, tmp_path):
+    write_town(tmp_path / "town")
+    (tmp_path / "reviews.toml").write_text('markets.a.path = "town"\nmarkets.b.path = "town"')
+    return tmp_path / "reviews.toml"
+
+
+def test_ctrl_c_stops_the_later_markets_too(cli, two_markets, tmp_path, monkeypatch):
+    build = Runner.build
+
+    def interrupt_the_first(runner, market, *arguments):
+        if market == "a":
+            signal.raise_signal(signal.SIGINT)
+        return build(runner, market, *arguments)
+
+    monkeypatch.setattr(Runner, "build", interrupt_the_first)
+    options = ("--until", "standardize", "--workspace", tmp_path / "workspace")
+    assert "Aborted" in cli("run", two_markets, *options, ok=False).stderr
+    assert Workspace(tmp_path / "workspace").published_markets() == []
+
+
 def test_one_asset_alone_is_refused_on_stale_inputs(finished, add_week):
     add_week(finished / "town")
     job = build_definitions(finished).resolve_job_def("whole_market")
@@ -92,6 +115,15 @@ def test_a_dump_counts_as_arrived_once_it_lies_still(write_town, add_week, tmp_p
     seen, due = observe(market, seen, now=400)
     assert due
     assert not observe(market, seen, now=900)[1]
+
+
+def test_temporary_files_where_no_dump_is_looked_for_hold_up_no_run(write_town, tmp_path):
+    (market,) = load_markets(write_town(tmp_path / "town"))
+    Workspace(tmp_path / "town" / "workspace").create()
+    for folder in ("workspace/spill", ".git"):
+        (tmp_path / "town" / folder).mkdir()
+        (tmp_path / "town" / folder / "left.tmp").touch()
+    assert observe(market, observe(market, None, now=0)[0], now=200)[1]
 
 
 def test_the_library_and_the_help_import_nothing_heavy():
