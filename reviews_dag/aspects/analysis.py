@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from reviews_dag.aspects.domain_guess import GENERAL_DOMAIN, guess_domain
 from reviews_dag.aspects.english import extract_english
 from reviews_dag.aspects.extraction import Extraction, Extractor
 from reviews_dag.aspects.named_extractors import named_extractor
@@ -14,7 +15,6 @@ from reviews_dag.aspects.options import DEFAULT_EXTRACTOR, ExtractorName
 from reviews_dag.aspects.passages import judge_passages
 from reviews_dag.aspects.propagation.learning import Propagated, propagate_texts
 from reviews_dag.aspects.vocabulary import Vocabulary, seed_vocabulary
-from reviews_dag.domain_guess import GENERAL_DOMAIN, guess_domain
 from reviews_dag.domains import Domain
 from reviews_dag.progress import say
 

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reviews_dag.aspects import lines
+from reviews_dag.aspects.domain_guess import guess_domain
 from reviews_dag.aspects.language import detect_language
 from reviews_dag.aspects.sentences import LONGEST_SENTENCE, split_sentences
 from reviews_dag.aspects.terms import term_key
-from reviews_dag.domain_guess import guess_domain
 from reviews_dag.errors import UserError
 
 PIECES = [

@@ -3,9 +3,9 @@
 import duckdb
 
 from reviews_dag.config import Market
-from reviews_dag.domain_guess import guess_domain
 from reviews_dag.domains import Domain
 from reviews_dag.errors import UserError
+from reviews_dag.standardize.merge.domain import infer_domain
 
 _SAMPLE = 400
 _ROWS_SCANNED = 20_000
@@ -57,4 +57,4 @@ def domain_of(db: duckdb.DuckDBPyConnection, portal: str) -> Domain:
         """,
         {"portal": portal},
     ).fetchall()
-    return guess_domain((text for (text,) in texts), (text for (text,) in items)) or "products"
+    return infer_domain((text for (text,) in texts), (text for (text,) in items)) or "products"
