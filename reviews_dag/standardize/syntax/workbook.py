@@ -1,17 +1,14 @@
 """Excel workbooks, a sheet at a time."""
 
-import re
-import warnings
+import zlib
 from collections.abc import Iterator
-from datetime import datetime, time
 from itertools import chain, islice
-from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 import pyarrow as pa
 
 from reviews_dag.errors import UserError
 from reviews_dag.standardize.archives import Stream
-from reviews_dag.standardize.fields import as_text
 from reviews_dag.standardize.syntax.batch import (
     RECORDS_PER_BATCH,
     ArrowBatch,
@@ -21,57 +18,51 @@ from reviews_dag.standardize.syntax.batch import (
 from reviews_dag.standardize.syntax.header import SAMPLE_ROWS, find_header
 from reviews_dag.standardize.syntax.hints import Hints
 
-_ZERO_PADDED = re.compile("0{2,}")
-_ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F])_")
+Rows = Iterator[tuple[int, list[str]]]
+
+# Broken XML is a SyntaxError, a missing part a LookupError, and a locked one a RuntimeError.
+_DAMAGE = (SyntaxError, LookupError, RuntimeError, ValueError, OverflowError, EOFError, OSError)
+_BROKEN = (*_DAMAGE, BadZipFile, zlib.error)
 
 
 def read_sheets(name: str, file: Stream, hints: Hints) -> Iterator[tuple[str, Events]]:
-    import openpyxl
+    # Importing openpyxl's helpers would slow every run that has no workbook.
+    from reviews_dag.standardize.syntax.xlsx import Workbook
 
     try:
-        with warnings.catch_warnings(action="ignore"):
-            workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
-    except Exception as error:  # openpyxl lets through whatever a broken part raises.
+        workbook = Workbook(ZipFile(file))
+    except _BROKEN as error:
         raise UserError(f"{name} is not a readable workbook: {error}") from error
-    for sheet in workbook.worksheets:
-        is_alone = len(workbook.worksheets) == 1
-        yield name if is_alone else f"{name}/{sheet.title}", _read_sheet(sheet, hints)
+    for title, path in workbook.sheets.items():
+        is_alone = len(workbook.sheets) == 1
+        rows = _filled(workbook.rows(path))
+        yield name if is_alone else f"{name}/{title}", _read_sheet(rows, hints)
 
 
-def _read_sheet(sheet: Any, hints: Hints) -> Events:
-    rows = _rows(sheet)
+def _read_sheet(rows: Rows, hints: Hints) -> Events:
     sample = list(islice(rows, SAMPLE_ROWS))
-    if (header := find_header(sample, hints)) is None:
+    if (header := find_header([cells for _, cells in sample], hints)) is None:
         return
-    width, skipped = len(header.names), header.rows_before_data
-    numbered = enumerate(chain(sample[skipped:], rows), skipped + 1)
-    filled = ((line, row) for line, row in numbered if any(map(str.strip, row[:width])))
+    width = len(header.names)
+    body = ((line, cells[:width]) for line, cells in chain(sample[header.rows_before_data :], rows))
+    # The header comes again where tables were pasted end to end.
+    records = (
+        (line, cells + [""] * (width - len(cells)))
+        for line, cells in body
+        if any(map(str.strip, cells)) and tuple(cells) != header.names
+    )
     while True:
-        chunk = list(islice(filled, RECORDS_PER_BATCH))
+        chunk = list(islice(records, RECORDS_PER_BATCH))
         columns = [
-            pa.array([row[index] if index < len(row) else "" for _, row in chunk], pa.string())
-            for index in range(width)
+            pa.array([cells[index] for _, cells in chunk], pa.string()) for index in range(width)
         ]
         yield ArrowBatch(pa.table(columns, names=header.names), [line for line, _ in chunk])
         if len(chunk) < RECORDS_PER_BATCH:
             return
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # Some writers state a wrong size, which would hide rows.
+def _filled(rows: Rows) -> Rows:
     try:
-        for row in sheet.iter_rows():
-            yield [_cell_text(cell) for cell in row]
-    except Exception as error:  # As when the workbook is opened.
+        yield from (row for row in rows if any(row[1]))
+    except _BROKEN as error:
         raise UnreadableError(f"the sheet is damaged: {error}") from error
-
-
-def _cell_text(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, str):
-        return _ESCAPED_CONTROL.sub(lambda escape: chr(int(escape[1], 16)), value)
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    if type(value) is int and _ZERO_PADDED.fullmatch(cell.number_format):
-        return str(value).zfill(len(cell.number_format))
-    return as_text(value) or ""
