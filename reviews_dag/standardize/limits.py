@@ -6,6 +6,8 @@ RECORD_DEPTH = 64
 ARCHIVE_DEPTH = 10
 ARCHIVE_MEMBERS = 1_000_000
 EXPANSION_RATIO = 200
+# Parquet stores a repeated value once, so it packs tighter than an archive.
+PARQUET_EXPANSION_RATIO = 1000
 EXPANSION_ALLOWANCE_BYTES = 64 * 2**20
 MALFORMED_SHARE = 0.2
 

@@ -7,6 +7,7 @@ import tarfile
 import zipfile
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from reviews_dag.errors import UserError
@@ -88,6 +89,30 @@ def test_expansion_is_limited(read, monkeypatch, pack):
     monkeypatch.setattr(limits, "EXPANSION_ALLOWANCE_BYTES", 0)
     with pytest.raises(UserError, match="expands past the limit"):
         read(pack(CSV + b"\n" * 2**21))
+
+
+LONG_TEXT = "a" * 2**16
+REPEATED = pa.DictionaryArray.from_arrays([0] * 10_000, [LONG_TEXT])
+
+
+@pytest.mark.parametrize(
+    ("column", "options"),
+    [
+        (REPEATED, {}),
+        (REPEATED, {"store_schema": False}),
+        (pa.ListArray.from_arrays([0, 0, 10_000], REPEATED), {"store_schema": False}),
+        (pa.array([LONG_TEXT] * 100), {"use_dictionary": False}),
+        (pa.nulls(2**20), {}),
+    ],
+    ids=["categories", "dictionary", "in a list", "compressed", "rows"],
+)
+def test_the_expansion_of_parquet_is_limited(read, monkeypatch, column, options):
+    monkeypatch.setattr(limits, "EXPANSION_ALLOWANCE_BYTES", 0)
+    ones = pa.repeat(1, len(column))
+    table, file = pa.table({"item_id": ones, "rating": ones, "text": column}), io.BytesIO()
+    pq.write_table(table, file, compression="zstd", max_rows_per_page=2**20, **options)
+    with pytest.raises(UserError, match="expands past the limit"):
+        read(file.getvalue())
 
 
 def test_nesting_of_archives_is_limited(read):

@@ -88,6 +88,14 @@ def test_every_way_of_saving_gives_the_same_reviews(read, content):
     assert not shard.rejects
 
 
+def test_blank_rows_of_a_parquet_file_are_skipped(read):
+    pq.write_table(
+        pa.Table.from_pylist([*RECORDS[:9], {}, {}, {}, RECORDS[9]]), file := io.BytesIO()
+    )
+    shard = read(file.getvalue())
+    assert (kept(shard), shard.reviews[-1]["line"], shard.rejects) == (EXPECTED, 13, [])
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_another_encoding_is_named_as_the_cause_and_can_be_declared(read, encoding):
     with pytest.raises(UserError, match="encoding"):
