@@ -32,12 +32,15 @@ def nothing_recognised(opening: str, files: list[FileSummary]) -> str:
 
 
 def _described(file: FileSummary) -> str:
-    fields = (
-        f" Its fields are: {', '.join(file.fields)[:300]}"
-        if file.fields and not file.format
-        else ""
-    )
-    return f"{file.file}: {file.note or f'{file.format}, with no records.'}{fields}"
+    opening = f"{file.file}: {file.note or f'{file.format}, with no records.'}"
+    if file.format or not file.fields:
+        return opening
+    if file.fields[0] == "column 1":
+        return (
+            f"{opening} It has {len(file.fields)} column(s) and no header row. Name them in "
+            'reviews.toml, as in header = ["user_id", "item_id", "rating"].'
+        )
+    return f"{opening} Its fields are: {', '.join(file.fields)[:300]}"
 
 
 def no_items(files: list[FileSummary]) -> str:

@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import re
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,6 +10,8 @@ from reviews_dag.standardize import formats
 from reviews_dag.standardize.fields import Fields, key
 from reviews_dag.standardize.model import Format, Rank, Source
 from reviews_dag.standardize.syntax.hints import Hints
+
+_NUMBER_DATE_OR_EMAIL = re.compile(r"^[-+(]?\d[\d\s.,:/()-]*$|\d{4}-\d\d-\d\d|\w@\w")
 
 
 @cache
@@ -37,6 +40,9 @@ class Recogniser(Hints):
             if format.names_for and (names := format.names_for(rows, separator)):
                 return names
         return None
+
+    def is_data(self, row: list[str]) -> bool:
+        return len(row) == 1 or any(_NUMBER_DATE_OR_EMAIL.search(cell.strip()) for cell in row)
 
     def quotes_are_text(self, fields: Fields) -> bool:
         format = self.recognise(fields)

@@ -77,6 +77,9 @@ def find_header(rows: list[list[str]], hints: Hints, separator: str = "") -> Hea
     if usual > 1 and counts[usual] == 1 and counts[1] > 3 and reaches[min(filled)] == 1:
         usual = 1
     index = next(index for index, reach in reaches.items() if reach >= usual)
+    if hints.is_data(filled[index]):
+        numbered = tuple(f"column {position + 1}" for position in range(len(filled[index])))
+        return Header(numbered, index, is_understood=False)
     return Header(_unique_names(filled[index]), index + 1, is_understood=False)
 
 

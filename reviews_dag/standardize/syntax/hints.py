@@ -14,6 +14,10 @@ class Hints:
         """Column names, if these rows are of a known kind that has no header."""
         return None
 
+    def is_data(self, row: list[str]) -> bool:
+        """Whether the first row of an unknown table is a record, and so not to be shown."""
+        return False
+
     def quotes_are_text(self, fields: Fields) -> bool:
         """Whether a tab-separated file with these fields has no quoting."""
         return False
