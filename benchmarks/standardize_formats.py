@@ -1,6 +1,6 @@
 """Times reading each format into a shard, on generated records, on one core.
 
-python -m benchmarks.standardize_formats --records 50000
+python -m benchmarks.standardize_formats --records 20000
 """
 
 import csv
@@ -11,29 +11,33 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
 import click
-import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
+import xlsxwriter
 
+from benchmarks import format_records as make
+from benchmarks.format_records import Row
 from reviews_dag.standardize.options import PortalOptions
-from reviews_dag.standardize.shard import ShardTask, write_shard
+from reviews_dag.standardize.shard import FileSummary, ShardTask, write_shard
 from reviews_dag.synthetic.dumps import NO_FLAWS, write_yelp
 from reviews_dag.synthetic.market import SyntheticMarket
 
-Row = dict[str, Any]
-_ASPECTS = ("service", "cleanliness", "value", "location", "rooms")
+Writer = Callable[[list[Row]], bytes]
 
 
 def lines(rows: Iterable[Row], spell: Callable[[Row], str] = json.dumps) -> bytes:
     return "\n".join(map(spell, rows)).encode()
 
 
-def as_csv(rows: list[Row]) -> bytes:
+def documents(rows: list[Row]) -> bytes:
+    return json.dumps(rows).encode()
+
+
+def as_csv(rows: list[Row], delimiter: str = ",") -> bytes:
     text = io.StringIO()
-    writer = csv.DictWriter(text, rows[0])
+    writer = csv.DictWriter(text, rows[0], delimiter=delimiter)
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue().encode()
@@ -45,123 +49,113 @@ def as_parquet(rows: list[Row]) -> bytes:
 
 
 def as_workbook(rows: list[Row]) -> bytes:
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet()
-    for cells in [rows[0], *(row.values() for row in rows)]:
-        sheet.append(list(cells))
-    book.save(file := io.BytesIO())
+    with xlsxwriter.Workbook(file := io.BytesIO(), {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        for number, cells in enumerate([rows[0], *(row.values() for row in rows)]):
+            sheet.write_row(number, 0, cells)
     return file.getvalue()
 
 
+def bare(separator: str) -> Writer:
+    return lambda rows: lines(rows, lambda row: separator.join(map(str, row.values())))
+
+
+def replies(wrapper: str) -> Writer:
+    return lambda rows: lines({wrapper: page} for page in _pages(rows, 20))
+
+
+def lara_hotels(rows: list[Row]) -> bytes:
+    pages = enumerate(_pages(rows, 100))
+    return lines({"Reviews": page, "HotelInfo": {"HotelID": str(n)}} for n, page in pages)
+
+
+def yelp_pages(rows: list[Row]) -> bytes:
+    pages = enumerate(_pages(rows, 100))
+    return lines({"Reviews": page, "RestaurantInfo": {"RestaurantID": n}} for n, page in pages)
+
+
 def tagged(row: Row) -> str:
-    ratings = "\t".join([f"{row['stars']:g}"] * 8)
-    fields = {"Author": row["user_id"], "Content": row["text"], "Date": row["date"][:10]}
-    return "".join(f"<{tag}>{text}\n" for tag, text in {**fields, "Rating": ratings}.items())
+    return "".join(f"<{tag}>{text}\n" for tag, text in row.items())
 
 
-def amazon_review(row: Row) -> Row:
-    return {
-        "rating": row["stars"],
-        "title": row["text"][:30],
-        "text": row["text"].replace(". ", ".<br />", 1),
-        "parent_asin": row["business_id"],
-        "user_id": row["user_id"],
-        "timestamp": 1_600_000_000_000 + len(row["text"]) * 1001,
-    }
+def _pages(rows: list[Row], size: int) -> list[list[Row]]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
-def amazon_product(row: Row) -> Row:
-    return {
-        "asin": row["review_id"],
-        "title": row["text"][:60],
-        "description": row["text"],
-        "price": len(row["text"]) / 10,
-        "related": {"also_viewed": [row["business_id"]] * 10},
-        "categories": [["Electronics", "Computers", row["business_id"][:2]]],
-    }
-
-
-def yelp_business(row: Row) -> Row:
-    flags = {aspect: ord(row["review_id"][n]) % 2 == 0 for n, aspect in enumerate(_ASPECTS)}
-    return {
-        "business_id": row["review_id"],
-        "name": row["text"][:20],
-        "address": row["text"][20:40],
-        "latitude": len(row["text"]) / 100,
-        "longitude": -75.1,
-        "attributes": {f"Flag{n}": str(n % 2 == 0) for n in range(12)}
-        | {"WiFi": "u'free'", "Ambience": repr(flags), "Parking": repr(flags)},
-        "categories": f"Restaurants, Bars, {row['business_id'][:2]}",
-        "hours": dict.fromkeys(("Monday", "Tuesday", "Friday", "Saturday"), "8:0-22:0"),
-    }
-
-
-def offering_review(row: Row) -> Row:
-    return {
-        "ratings": dict.fromkeys(("overall", *_ASPECTS), row["stars"]),
-        "text": row["text"],
-        "author": {"username": row["user_id"], "id": row["user_id"]},
-        "offering_id": row["business_id"],
-        "date": row["date"][:10],
-        "id": row["review_id"],
-    }
-
-
-def hotelrec_review(row: Row) -> Row:
-    return {
-        "hotel_url": f"Hotel_Review-g1-d{ord(row['business_id'][0])}-Reviews-Inn-Dover.html",
-        "author": row["user_id"],
-        "date": row["date"],
-        "rating": row["stars"],
-        "text": row["text"],
-        "property_dict": dict.fromkeys(_ASPECTS, row["stars"]),
-    }
-
-
-def rating(row: Row) -> Row:
-    number = len(row["text"])
-    return {"userId": number, "movieId": number * 7, "rating": 4, "timestamp": 10**9 + number}
-
-
-WRITERS: dict[str, Callable[[list[Row]], bytes]] = {
-    "Yelp reviews, JSON lines": lines,
-    "the same in gzip": lambda rows: gzip.compress(lines(rows), 1),
-    "the same as one JSON array": lambda rows: json.dumps(rows).encode(),
-    "the same as CSV": as_csv,
-    "the same as Parquet": as_parquet,
-    "the same as xlsx (a tenth of the rows)": lambda rows: as_workbook(rows[::10]),
-    "Amazon 2023 reviews, a tag in each": lambda rows: lines(map(amazon_review, rows)),
-    "MovieLens ratings": lambda rows: as_csv(list(map(rating, rows))),
-    "LARA text": lambda rows: lines(rows, tagged),
-    "offering reviews, JSON lines": lambda rows: lines(map(offering_review, rows)),
-    "offering reviews, literals in CSV": lambda rows: as_csv(list(map(offering_review, rows))),
-    "HotelRec": lambda rows: lines(map(hotelrec_review, rows)),
-    "Yelp businesses, literals in JSON": lambda rows: lines(map(yelp_business, rows)),
-    "Yelp businesses, literals in CSV": lambda rows: as_csv(list(map(yelp_business, rows))),
-    "Amazon products, JSON": lambda rows: lines(map(amazon_product, rows)),
-    "Amazon products, Python literals": lambda rows: lines(map(amazon_product, rows), repr),
+CASES: dict[str, tuple[Callable[[Row], Row], Writer]] = {
+    "Yelp reviews, JSON lines": (dict, lines),
+    "Yelp reviews, gzip": (dict, lambda rows: gzip.compress(lines(rows), 1)),
+    "Yelp reviews, one JSON array": (dict, documents),
+    "Yelp reviews, CSV": (dict, as_csv),
+    "Yelp reviews, Parquet": (dict, as_parquet),
+    "Yelp reviews, xlsx": (dict, as_workbook),
+    "Yelp Fusion reviews": (make.fusion_review, replies("reviews")),
+    "Yelp restaurant pages": (make.crawled_review, yelp_pages),
+    "Yelp restaurant pages, reviews alone": (make.crawled_review, documents),
+    "Amazon 2014 and 2018 reviews": (make.old_amazon_review, lines),
+    "Amazon ratings only": (make.amazon_rating, bare(",")),
+    "Amazon 2023 reviews, a tag in each": (make.amazon_review, lines),
+    "Amazon US reviews": (make.amazon_us_review, lambda rows: as_csv(rows, "\t")),
+    "LARA text": (make.tagged_review, lambda rows: lines(rows, tagged)),
+    "LARA JSON": (make.crawled_lara_review, lara_hotels),
+    "LARA JSON, reviews alone": (make.crawled_lara_review, documents),
+    "Offering reviews, JSON lines": (make.offering_review, lines),
+    "Offering reviews, literals in CSV": (make.offering_review, as_csv),
+    "HotelRec": (make.hotelrec_review, lines),
+    "Apify reviews": (make.apify_review, documents),
+    "Content API reviews": (make.api_review, replies("data")),
+    "Six cities' reviews": (make.city_review, as_csv),
+    "Datafiniti reviews": (make.datafiniti_review, as_csv),
+    "MovieLens ratings, CSV": (make.movie_rating, as_csv),
+    "MovieLens ratings, 1M and 10M": (make.movie_rating, bare("::")),
+    "Own reviews, CSV": (make.own_review, as_csv),
+    "Yelp businesses, literals in JSON": (make.yelp_business, lines),
+    "Yelp businesses, literals in CSV": (make.yelp_business, as_csv),
+    "Yelp hours": (make.yelp_hours, as_csv),
+    "Yelp attributes": (make.yelp_attributes, as_csv),
+    "Yelp Fusion businesses": (make.fusion_business, replies("businesses")),
+    "Amazon products, JSON": (make.amazon_product, lines),
+    "Amazon products, Python literals": (make.amazon_product, lambda rows: lines(rows, repr)),
+    "Offerings": (make.offering, lines),
+    "Apify places": (make.apify_place, documents),
+    "Content API locations": (make.api_location, lines),
+    "Kaggle restaurant lists": (make.listed_restaurant, as_csv),
+    "MovieLens movies": (make.movie, as_csv),
+    "Own items, CSV": (make.own_item, as_csv),
 }
 
 
-def records_per_cpu_second(content: bytes) -> float:
+def yelp_reviews(count: int) -> list[Row]:
+    with tempfile.TemporaryDirectory() as scratch:
+        market = SyntheticMarket(items=count // 50, users=count // 4, reviews=count)
+        dump = write_yelp(Path(scratch), market, NO_FLAWS).path
+        return [json.loads(line) for line in dump.read_bytes().splitlines()]
+
+
+def dump_for(case: str, reviews: list[Row]) -> bytes:
+    record, write = CASES[case]
+    return write(list(map(record, reviews)))
+
+
+def timed_read(content: bytes) -> tuple[FileSummary, float]:
     with tempfile.TemporaryDirectory() as scratch:
         task = ShardTask(Path(scratch, "dump"), "dump", PortalOptions(), Path(scratch, "shard"))
         task.path.write_bytes(content)
         started = time.process_time()
         write_shard(task)
-        return task.summaries()[0].records / (time.process_time() - started)
+        return task.summaries()[0], time.process_time() - started
 
 
 @click.command()
-@click.option("--records", default=50_000, show_default=True)
-def main(records: int) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        market = SyntheticMarket(items=records // 50, users=records // 4, reviews=records)
-        dump = write_yelp(Path(scratch), market, NO_FLAWS).path
-        rows = [json.loads(line) for line in dump.read_bytes().splitlines()]
-    records_per_cpu_second(lines(rows[:100]))  # Imports are not part of any format's time.
-    for name, write in WRITERS.items():
-        print(f"{name:40}{records_per_cpu_second(write(rows)):12,.0f} records a CPU second")
+@click.option("--records", default=20_000, show_default=True)
+@click.option("--only", default="", help="Time only the cases whose name contains this.")
+def main(records: int, only: str) -> None:
+    reviews = yelp_reviews(records)
+    for case in CASES:
+        if only.lower() in case.lower():
+            timed_read(dump_for(case, reviews[:20]))  # Imports are no part of a format's time.
+            summary, seconds = timed_read(dump_for(case, reviews))
+            print(f"{case:40}{summary.records / seconds:12,.0f} records a CPU second")
 
 
 if __name__ == "__main__":

@@ -79,7 +79,7 @@ class Record:
     def __getitem__(self, path: str) -> Any:
         if path in self.values:
             return self.values[path]
-        if (found := self.layout[path]) is None:
+        if (found := (self._layout or self.layout)[path]) is None:
             return None
         name, inner = found
         return Record(self.values[name])[inner] if inner else self.values[name]
@@ -140,16 +140,23 @@ class _Layout(dict[str, tuple[str, str] | None]):
 _layout_of = lru_cache(maxsize=2**10)(_Layout)
 
 
-def flatten(name: str, value: Any, depth: int = 0) -> list[tuple[str, Any]]:
+def flatten(name: str, value: Any) -> list[tuple[str, Any]]:
     """The scalars in a value, each under its dotted name; a list gives several with one name."""
+    found: list[tuple[str, Any]] = []
+    _collect(found, name, value, 0)
+    return found
+
+
+def _collect(found: list[tuple[str, Any]], name: str, value: Any, depth: int) -> None:
     if depth > limits.RECORD_DEPTH:
         raise MalformedError(limits.RECORD_TOO_DEEP)
-    if type(value) is str:
+    if type(value) is str and value[:1] in "[{":
         value = unpacked(value)
     if type(value) is dict:
-        children = [(f"{name}.{child}" if name else child, inner) for child, inner in value.items()]
+        for child, inner in value.items():
+            _collect(found, f"{name}.{child}" if name else child, inner, depth + 1)
     elif type(value) is list:
-        children = [(name, inner) for inner in value if inner is not None]
-    else:
-        return [] if value is None else [(name, value)]
-    return [pair for child, inner in children for pair in flatten(child, inner, depth + 1)]
+        for inner in value:
+            _collect(found, name, inner, depth + 1)
+    elif value is not None:
+        found.append((name, value))

@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-_STRING = re.compile(r"""(?:\b[ub])?('[^'\\]*+(?:\\.[^'\\]*+)*+'|"[^"\\]*+(?:\\.[^"\\]*+)*+")""")
+_STRING = re.compile(r"""('[^'\\]*+(?:\\.[^'\\]*+)*+'|"[^"\\]*+(?:\\.[^"\\]*+)*+")""")
 _ESCAPE = re.compile(r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[\\'\"abfnrtv])")
-_BARE_KEY = re.compile(r"(?<=[{,])\s*+([\w-]++)\s*:")
+_BARE_KEY = re.compile(r"([{,])\s*+([\w-]++)\s*:")
 _TRAILING_COMMA = re.compile(r",(?=\s*+[}\])])")
 _WORDS = {"True": "true", "False": "false", "None": "null", "nan": "null", "(": "[", ")": "]"}
 _LENIENT_JSON = json.JSONDecoder(strict=False)
@@ -48,7 +48,8 @@ def _as_json(literal: str) -> str:
     between = "\0".join(pieces[::2])
     if between.count("\0") != len(pieces) // 2:
         raise ValueError("a NUL outside a string")
-    between = _TRAILING_COMMA.sub("", _BARE_KEY.sub(r'"\1":', between))
+    between = between.replace("u\0", "\0").replace("b\0", "\0")
+    between = _TRAILING_COMMA.sub("", _BARE_KEY.sub(r'\1"\2":', between))
     for python, spelled in _WORDS.items():
         between = between.replace(python, spelled)
     pieces[::2] = between.split("\0")

@@ -7,6 +7,9 @@ from random import Random
 
 import pytest
 
+from benchmarks import standardize_formats
+from reviews_dag.standardize import messages
+from reviews_dag.standardize.recognition import all_formats
 from reviews_dag.standardize.tally import Tally
 
 
@@ -45,6 +48,13 @@ SLEEP = [{"aspect": "sleep_quality", "rating": 3}]
 
 REVIEWS = {
     "yelp": ([YELP | {"date": "2014-03-02", "votes": {"cool": 1}}], {"item_id": "b"}),
+    "yelp 2014, without review ids": (
+        [
+            {"type": "review", "business_id": "b", "user_id": "u", "stars": 4, "text": "Good"}
+            | {"date": "2014-03-02", "votes": {"funny": 0, "useful": 1, "cool": 0}}
+        ],
+        {"item_id": "b", "user_id": "u"},
+    ),
     "yelp csv": (as_csv(YELP | {"date": "2014-03-02 00:00:00"}), {"review_id": "r"}),
     "yelp fusion": (
         {
@@ -54,11 +64,12 @@ REVIEWS = {
                     "rating": 4,
                     "user": {"id": "u", "name": "Wilma"},
                     "text": "Good",
-                    "time_created": "2014-03-02 00:00:00",
+                    "time_created": "2014-03-01 16:00:00",
                     "url": "https://www.yelp.com/biz/caf%C3%A9-dover?hrid=r",
                 }
             ],
             "total": 1,
+            "possible_languages": ["en"],
         },
         {"item_id": "café-dover", "user_id": "u"},
     ),
@@ -100,6 +111,10 @@ REVIEWS = {
         "B000000001,A2IBPI20UZ,4.0,1393718400\n",
         {"user_id": "A2IBPI20UZ", "item_id": "B000000001", "text": None},
     ),
+    "amazon 2023 ratings": (
+        "user_id,parent_asin,rating,timestamp,history\nAE7,B0,4.0,1393718400000,B1 B2\n",
+        {"user_id": "AE7", "item_id": "B0", "text": None},
+    ),
     "lara text": (
         "<Author>Wilma\r\n<Content>Good showReview(12, 'full'); \r\n<Date>Mar 2, 2014\r\n"
         "<Rating>4\t-1\t2\t-1\t-1\t5\t-1\t-1\t\r\n\r\n",
@@ -122,6 +137,10 @@ REVIEWS = {
         {"item_id": "9", "title": "Fine", "aspect_ratings": SLEEP},
     ),
     "offering": ([OFFERING_REVIEW], {"item_id": "345", "user_id": "u", "aspect_ratings": SLEEP}),
+    "offering marked as new": (
+        [OFFERING_REVIEW | {"date": "March 2, 2014\nNEW"}],
+        {"title": "Fine"},
+    ),
     "offering csv": (as_csv(OFFERING_REVIEW), {"review_id": "7", "aspect_ratings": SLEEP}),
     "hotelrec": (
         [
@@ -142,7 +161,12 @@ REVIEWS = {
             "data": [
                 {"id": 7, "location_id": "345", "published_date": "2014-03-01T19:00:00-05:00"}
                 | {"rating": 4, "text": "Good", "user": {"username": "Wilma"}}
-                | {"subratings": {"0": {"localized_name": "Sleep Quality", "value": 3}}}
+                | {
+                    "subratings": {
+                        "0": {"name": "RATE_SLEEP", "value": 3, "localized_name": "Ruhe"}
+                    }
+                }
+                | {"owner_response": {"id": 8, "text": "Thanks", "published_date": "2015-01-01"}}
             ],
             "paging": {},
         },
@@ -223,6 +247,7 @@ def test_reviews_are_read_and_names_are_not_kept(read, content, expected):
 BUSINESS = {"business_id": "b", "name": "Inn", "stars": 4.5, "review_count": 3}
 PARKING = {"WiFi": ["free"], "Parking.lot": ["true"], "hours.Monday": ["08:00-17:30"]}
 HOURS = {"Monday": {"open": "08:00", "close": "17:30"}}
+HOTEL_KIND = {"name": "hotel", "localized_name": "Hotel"}
 ITEMS = {
     "yelp 2013": (
         [
@@ -279,6 +304,30 @@ ITEMS = {
         {"address": "1 Elm St", "longitude": -2, "phone": "+15550100", "alias": "inn"},
         {"category": ["Bars"], "price": ["$$"]},
     ),
+    "yelp fusion without aliases": (
+        {
+            "total": 1,
+            "businesses": [
+                {"id": "inn-dover", "name": "Inn", "rating": 4, "review_count": 3}
+                | {"categories": [{"alias": "bars", "title": "Bars"}]}
+                | {"location": {"address1": "1 Elm St"}}
+            ],
+            "region": {"center": {"latitude": 1.5, "longitude": -2}},
+        },
+        {"item_id": "inn-dover", "address": "1 Elm St"},
+        {"category": ["Bars"]},
+    ),
+    "yelp hours on kaggle": (
+        "business_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday\n"
+        "b,8:0-17:30,None,None,None,None,None,None\n",
+        {"item_id": "b", "name": None},
+        {"hours.Monday": ["08:00-17:30"]},
+    ),
+    "yelp attributes on kaggle": (
+        "business_id,BusinessAcceptsCreditCards,BusinessParking_garage,WiFi\nb,Na,True,free\n",
+        {"item_id": "b", "name": None},
+        {"BusinessParking.garage": ["true"], "WiFi": ["free"]},
+    ),
     "yelp pages": (
         {
             "Reviews": [],
@@ -327,24 +376,47 @@ ITEMS = {
         {"item_id": "345", "address": "1 Elm St", "postal_code": "02030"},
         {"category": ["Hotels"], "hotel_class": ["4"]},
     ),
+    "offering of a restaurant": (
+        [
+            {"id": 345, "name": "Inn", "region_id": 1, "type": "restaurant", "phone": "5550100"}
+            | {
+                "details": [
+                    "Price range: $8 - $12",
+                    "Cuisines: Thai, Tea",
+                    "Good for: Kids, Groups",
+                ]
+            }
+        ],
+        {"phone": "5550100"},
+        {"category": ["Restaurants", "Thai", "Tea"], "Price range": ["$8 - $12"]}
+        | {"Good for": ["Kids", "Groups"]},
+    ),
     "content api": (
-        {"location_id": "345", "name": "Inn", "web_url": TA_LINK, "rating": "4.5"}
-        | {"address_obj": {"street1": "1 Elm St"}, "amenities": ["Pool", "Gym"]},
-        {"item_id": "345", "address": "1 Elm St"},
+        {"location_id": "345", "name": "Inn", "rating": "4.5", "amenities": ["Pool", "Gym"]}
+        | {"address_obj": {"street1": "1 Elm St", "street2": "Pier 2"}}
+        | {"category": HOTEL_KIND, "subcategory": [HOTEL_KIND]}
+        | {"subratings": {"0": {"name": "rate_room", "localized_name": "Rooms", "value": "4.5"}}},
+        {"item_id": "345", "address": "1 Elm St, Pier 2"},
         {"category": ["Hotels"], "amenities": ["Pool", "Gym"]},
     ),
     "kaggle us": (
         as_csv(
             {
                 "Name": "Inn",
-                "Location": "Dover, MA 02030-1",
+                "Location": "SeaView, MA 02030-1",
                 "Type": " Thai, Bar",
                 "Reviews": "4 of 5 bubbles",
                 "Trip_advisor Url": TA_LINK,
             }
         ).replace("-1", "-1234", 1),
-        {"item_id": "345", "city": "Dover", "postal_code": "02030-1234"},
+        {"item_id": "345", "city": "SeaView", "postal_code": "02030-1234"},
         {"category": ["Restaurants", "Thai", "Bar"]},
+    ),
+    "kaggle 31 cities": (
+        ",Name,City,Cuisine Style,Ranking,Rating,Price Range,Reviews,URL_TA,ID_TA\n"
+        "0,Inn,Dover,\"['Thai', 'Bar']\",1,4.5,$,\"[[], []]\",/Restaurant_Review-g1-d345,d345\n",
+        {"item_id": "345", "city": "Dover"},
+        {"category": ["Restaurants", "Thai", "Bar"], "price": ["$"]},
     ),
     "kaggle europe": (
         as_csv(
@@ -368,6 +440,11 @@ ITEMS = {
         "1::Inn: Two (1995)::Drama\n",
         {"name": "Inn: Two (1995)"},
         {"category": ["Drama"], "year": ["1995"]},
+    ),
+    "movielens 100k": (
+        "1|Inn (1995)|01-Jan-1995||http://example.com/Inn|1|1" + "|0" * 17 + "\n",
+        {"name": "Inn (1995)"},
+        {"category": ["Action"], "year": ["1995"]},
     ),
     "own": (
         "ID,Title,Addr,ZIP,Lat,Lng,Avg Rating,No of Reviews,Cast,Has Pool\n"
@@ -404,12 +481,50 @@ def test_items_are_read_without_their_average_rating(read, content, expected, at
         ([{"photo_id": "p", "business_id": "b", "caption": "", "label": "food"}], "Yelp photos"),
         ("id,name,email\n1,Wilma,w@example.com\n", "Lists of people"),
         ("userId,movieId,tag,timestamp\n1,2,fun,1393718400\n", "MovieLens tags"),
+        ("1::2::good fun::1393718400\n", "MovieLens tags"),
+        ("1::F::25::3::02030-1234\n", "MovieLens users"),
+        ("1|30|F|baker|02030\n", "MovieLens users"),
+        ("business_id,weekday,hour,checkins\nb,Fri,9:00,2\n", "Yelp check-ins"),
+        ({"data": [{"id": 7, "is_blessed": False, "images": {}}]}, "TripAdvisor API photos"),
     ],
 )
 def test_other_files_of_a_dump_are_set_aside(read, content, kind):
     shard = read(content)
     assert [(file.format, file.note) for file in shard.files] == [(kind, f"{kind} are not used.")]
     assert not (shard.reviews or shard.items or shard.rejects)
+
+
+def test_the_splits_beside_movielens_100k_are_repeats(standardize):
+    ratings = [f"{user}\t1\t4\t88000000{user}\n" for user in range(1, 6)]
+    build = standardize(
+        {
+            "u.data": "".join(ratings),
+            "u1.base": "".join(ratings[:4]),
+            "u1.test": ratings[4],
+            "u.info": "5 users\n1 items\n5 ratings\n",
+            "u.genre": "unknown|0\nAction|1\n",
+            "u.occupation": "baker\nother\n",
+        }
+    )
+    assert build.rows("SELECT count(*) FROM reviews") == [(5,)]
+    assert build.rows("SELECT kind, count(*) FROM rejects GROUP BY 1") == [("duplicate", 5)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["Wilma,Dover,4\nAl,Deal,5\n", "Wilma;w@example.com\nAl;a@example.com\n", "Wilma\nAl\n"],
+)
+def test_the_first_record_of_an_unknown_file_is_not_kept_as_its_header(read, content):
+    files = read(content).files
+    assert "Wilma" not in repr(files)
+    assert "no header row" in messages.nothing_recognised("", files)
+
+
+def test_the_benchmark_times_every_format():
+    reviews = standardize_formats.yelp_reviews(200)[:20]
+    dumps = [standardize_formats.dump_for(case, reviews) for case in standardize_formats.CASES]
+    timed = {standardize_formats.timed_read(dump)[0].format for dump in dumps}
+    assert timed == {format.name for format in all_formats() if not format.is_set_aside}
 
 
 def test_a_field_that_the_first_records_lack_is_still_read(read):

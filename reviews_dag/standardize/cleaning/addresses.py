@@ -1,7 +1,7 @@
 """Splits the one-piece addresses of North American dumps."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _TAIL = re.compile(
     r",\s*(?P<region>[A-Z]{2,3})"
@@ -11,8 +11,7 @@ _TAIL = re.compile(
 _CITY_START = re.compile(r"[\n,]\s*|(?<=[^\s'-])(?<!\bMc)(?<!\bDe)(?<!\bLa)(?=[A-Z][a-z])")
 
 
-@dataclass(frozen=True)
-class Address:
+class Address(NamedTuple):
     street: str | None = None
     city: str | None = None
     region: str | None = None

@@ -24,7 +24,7 @@ _RATING = re.compile(
     re.IGNORECASE,
 )
 _STAR_SIGNS = re.compile("([★⭐]+)☆*")
-_ASPECT_NAMES = {"check_in_front_desk": "check_in", "room": "rooms"}
+_ASPECT_NAMES = {"check_in_front_desk": "check_in", "room": "rooms", "sleep": "sleep_quality"}
 
 
 class Scale(NamedTuple):

@@ -22,7 +22,11 @@ def review_id(url: str | None) -> str | None:
 
 def place_category(url: str | None) -> str | None:
     link = _PLACE.search(url or "")
-    return _CATEGORIES.get((link[1] or "").lower()) if link else None
+    return category_of(link[1]) if link else None
+
+
+def category_of(kind: str | None) -> str | None:
+    return _CATEGORIES.get((kind or "").lower())
 
 
 @lru_cache(maxsize=2**10)

@@ -18,7 +18,7 @@ def as_flag(text: str | None) -> bool | None:
 
 
 def clean_id(text: str | None) -> str | None:
-    return None if text is None or text.strip() in BLANKS else clean_code(text.strip())
+    return None if text is None or (text := text.strip()) in BLANKS else clean_code(text)
 
 
 def clean_ids(texts: pa.Array) -> pa.Array:
@@ -37,7 +37,7 @@ def null_where(condition: pa.Array, values: pa.Array) -> pa.Array:
 
 def clean_code(text: str | None) -> str | None:
     """An id, postal code or phone without the ".0" that pandas gives to a column with gaps."""
-    return match[1] if text and (match := _WHOLE_FLOAT.fullmatch(text)) else text
+    return text[:-2] if text and text.endswith(".0") and _WHOLE_FLOAT.fullmatch(text) else text
 
 
 def clean_position(latitude: str | None, longitude: str | None) -> tuple[float, float] | None:

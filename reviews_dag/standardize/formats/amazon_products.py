@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from reviews_dag.standardize.fields import Record, flatten
@@ -11,7 +12,7 @@ _PRICE = re.compile(r"(?:from )?\$?(\d[\d,]*(?:\.\d+)?)(?: - .*)?")
 # Ranks and review counts follow from the ratings that the models must predict.
 _SKIPPED_DETAIL = re.compile(r"rank|review|^\W*asin\W*$", re.IGNORECASE)
 # The 2018 crawl let pieces of the page into its lists of categories.
-_NOT_A_CATEGORY = re.compile(r"[<>]|\.$|.{60}")
+_NOT_A_CATEGORY = re.compile(r"[<>]|\.$|^.{60}", re.DOTALL)
 
 
 def read_product(record: Record, _: Source) -> Iterator[Item]:
@@ -20,22 +21,28 @@ def read_product(record: Record, _: Source) -> Iterator[Item]:
     price = _PRICE.fullmatch(record.text("price") or "")
     title = record.text("title")
     details = {
-        " ".join(name.split()).strip(" :\u200e\u200f"): value
-        for name, value in record.group("details").items()
-        if not _SKIPPED_DETAIL.search(name)
+        name: value
+        for label, value in record.group("details").items()
+        if (name := _detail_name(label))
     }
     yield Item(
         record.text("parent_asin", "asin"),
         None if title and title.startswith("var aPageStart") else title,
         category=[name for _, name in paths if not _NOT_A_CATEGORY.search(str(name))],
         attributes={
-            **{name: value for name, value in details.items() if name.lower() != "brand"},
+            **details,
             "brand": record.text("brand", "details.Brand", "store"),
             "price": price and float(price[1].replace(",", "")),
             "description": _joined(record["description"]),
             "features": _joined(record["features"] or record["feature"]),
         },
     )
+
+
+@lru_cache(maxsize=2**12)
+def _detail_name(label: str) -> str | None:
+    name = " ".join(label.split()).strip(" :\u200e\u200f")
+    return None if name.lower() == "brand" or _SKIPPED_DETAIL.search(name) else name
 
 
 def _joined(paragraphs: Any) -> str | None:

@@ -15,7 +15,8 @@ _SINGLE = ("country", "vegetarian_friendly", "vegan_options", "gluten_free")
 def read_restaurant(record: Record, _: Source) -> Iterator[Item]:
     """Three listings, of US restaurants, of 31 European cities and of all Europe."""
     link = record.text("Trip_advisor Url", "URL_TA", "restaurant_link")
-    town = split_address(record.text("Location"))
+    location = record.text("Location") or ""
+    town = split_address(location)
     yield Item(
         place_id(f"-{link}") or link,
         record.text("restaurant_name", "Name"),
@@ -24,7 +25,7 @@ def read_restaurant(record: Record, _: Source) -> Iterator[Item]:
         phone=record.text("Contact Number"),
         latitude=record.text("latitude"),
         longitude=record.text("longitude"),
-        city=record.text("City") or town.city or town.street,
+        city=record.text("City") or location.partition(",")[0],
         region=record.text("region") or town.region,
         category=["Restaurants", split_list(record.text("Type", "Cuisine Style", "cuisines"))],
         attributes={

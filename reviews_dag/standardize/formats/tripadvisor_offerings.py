@@ -1,14 +1,16 @@
-"""The TripAdvisor hotel set of Li, Ott and Cardie: offering and review files, and their CSVs."""
+"""The TripAdvisor sets of Li, Ott and Cardie: offering and review files, and their CSVs."""
 
 from collections.abc import Iterator
 
-from reviews_dag.standardize.cleaning.tripadvisor import bare_title
+from reviews_dag.standardize.cleaning.attributes import listed_pairs
+from reviews_dag.standardize.cleaning.tripadvisor import bare_title, category_of
 from reviews_dag.standardize.fields import Record
 from reviews_dag.standardize.model import Format, Item, Review, Source
 
 
 def read_offering(record: Record, _: Source) -> Iterator[Item]:
     address = Record(record.group("address"))
+    details = {name: text.split(", ") for name, text in listed_pairs(record["details"]).items()}
     yield Item(
         record.text("id"),
         record.text("name"),
@@ -17,8 +19,8 @@ def read_offering(record: Record, _: Source) -> Iterator[Item]:
         phone=record.text("phone"),
         city=address.text("locality"),
         region=address.text("region"),
-        category="Hotels",
-        attributes={"hotel_class": record["hotel_class"]},
+        category=[category_of(record.text("type") or "hotel"), details.pop("Cuisines", None)],
+        attributes={"hotel_class": record["hotel_class"], **details},
     )
 
 
@@ -30,7 +32,7 @@ def read_review(record: Record, _: Source) -> Iterator[Review]:
         review_id=record.text("id"),
         user_id=author.text("id"),
         user_name=author.text("username"),
-        reviewed_at=record.text("date"),
+        reviewed_at=(record.text("date") or "").removesuffix("\nNEW"),
         title=bare_title(record.text("title")),
         text=record.text("text"),
         aspect_ratings=ratings.values,

@@ -6,12 +6,13 @@ from functools import lru_cache
 from typing import Any
 
 from reviews_dag.standardize.cleaning.addresses import split_address
+from reviews_dag.standardize.cleaning.attributes import listed_pairs
 from reviews_dag.standardize.cleaning.values import as_flag
-from reviews_dag.standardize.fields import Fields, MalformedError, Record
-from reviews_dag.standardize.literals import unpacked
+from reviews_dag.standardize.fields import Fields, MalformedError, Record, key
 from reviews_dag.standardize.model import Format, Item, Rank, Source, set_aside
 
 _CHECK_IN_FIELDS = ("businessid", "date", "time", "checkin", "weekday", "hour", "type", "unnamed")
+_DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _CLOCK = re.compile(r"(\d{1,2}):(\d{1,2})")
 
 
@@ -32,27 +33,32 @@ def read_business(record: Record, _: Source) -> Iterator[Item]:
         is_closed=None if is_open is None else not is_open,
         category=record["categories"],
         attributes={
-            **(record.group("attributes") or _listed(record["attributes"], ": ")),
-            **_hours(record.group("hours") or _listed(record["hours"], " ")),
+            **(record.group("attributes") or listed_pairs(record["attributes"])),
+            **_hours(record.group("hours") or listed_pairs(record["hours"], " ")),
             "neighborhood": record["neighborhood"] or record["neighborhoods"],
         },
     )
 
 
-def _listed(entries: Any, separator: str) -> dict[str, Any]:
-    """The 2017 generation's lists of "Key: value" and "Monday 8:0-17:0"."""
-    entries = unpacked(entries)
-    if not isinstance(entries, list):
-        return {}
-    return dict(str(entry).partition(separator)[::2] for entry in entries)
+def read_hours(record: Record, _: Source) -> Iterator[Item]:
+    days = {day: span for day in _DAYS.split() if (span := record.text(day))}
+    yield Item(record.text("business_id"), attributes=_hours(days))
+
+
+def read_attributes(record: Record, _: Source) -> Iterator[Item]:
+    attributes = {
+        name.replace("_", "."): value
+        for name, value in record.values.items()
+        if str(value).strip() != "Na" and not key(name).startswith(("businessid", "unnamed"))
+    }
+    yield Item(record.text("business_id"), attributes=attributes)
 
 
 def _hours(days: dict[str, Any]) -> dict[str, str]:
     spans = {}
-    week = Record(days)
-    for field, span in days.items():
-        day = field.partition(".")[0]
-        if type(span) is not str or day != field:
+    for day, span in days.items():
+        if type(span) is not str or "." in day:
+            day, week = day.partition(".")[0], Record(days)
             opens, closes = week.text(f"{day}.open"), week.text(f"{day}.close")
             span = f"{opens}-{closes}" if opens and closes else ""
         spans[f"hours.{day}"] = _padded(span)
@@ -98,6 +104,15 @@ FORMATS = [
         has="business_id name attributes",
         lacks=_NOT_A_BUSINESS,
         read=read_business,
+    ),
+    # Kaggle's CSV edition keeps hours and attributes in files of their own.
+    Format("Yelp hours", "yelp", f"business_id {_DAYS}", "name", read=read_hours),
+    Format(
+        "Yelp attributes",
+        "yelp",
+        has="business_id BusinessAcceptsCreditCards BusinessParking_garage",
+        lacks=f"name {_NOT_A_BUSINESS}",
+        read=read_attributes,
     ),
     set_aside("Yelp tips", "yelp", "business_id user_id text date", lacks="review_id stars"),
     set_aside("Yelp users", "yelp", "user_id review_count", lacks="business_id"),

@@ -9,6 +9,7 @@ from reviews_dag.standardize.fields import Record
 from reviews_dag.standardize.model import Format, Item, Review, Source
 
 _ALIAS_IN_URL = re.compile(r"/biz/([^/?#]+)")
+_WITHOUT_ZONE = re.compile(r".*\d[ T]\d\d?:\d\d(:\d\d)?")
 
 
 def read_business(record: Record, _: Source) -> Iterator[Item]:
@@ -38,18 +39,24 @@ def read_business(record: Record, _: Source) -> Iterator[Item]:
 def read_review(record: Record, _: Source) -> Iterator[Review]:
     """A review names its business only in its link, by the business's alias."""
     alias = _ALIAS_IN_URL.search(record.text("url") or "")
+    time = record.text("time_created")
     yield Review(
         record.text("business_id") or (unquote(alias[1]) if alias else None),
         record.text("rating"),
         review_id=record.text("id"),
         user_id=record.text("user.id"),
         user_name=record.text("user.name"),
-        reviewed_at=record.text("time_created"),
+        # Yelp documents its times as PST.
+        reviewed_at=f"{time}-08:00" if time and _WITHOUT_ZONE.fullmatch(time) else time,
         text=record.text("text"),
     )
 
 
 FORMATS = [
-    Format("Yelp Fusion businesses", "yelp", has="id alias name categories", read=read_business),
+    *(
+        Format("Yelp Fusion businesses", "yelp", has, read=read_business)
+        # Early replies have no alias, which was then the id.
+        for has in ("id alias name categories", "id name categories review_count location.address1")
+    ),
     Format("Yelp Fusion reviews", "yelp", has="rating time_created url", read=read_review),
 ]
