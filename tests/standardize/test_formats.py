@@ -296,13 +296,13 @@ ITEMS = {
             "businesses": [
                 {"id": "b", "alias": "inn", "name": "Inn", "rating": 4, "phone": "+15550100"}
                 | {"categories": [{"alias": "bars", "title": "Bars"}], "price": "$$"}
-                | {"coordinates": {"latitude": 1.5, "longitude": -2}}
+                | {"coordinates": {"latitude": 1.5, "longitude": -2}, "transactions": []}
                 | {"location": {"address1": "1 Elm St", "address2": None, "zip_code": "02030"}}
             ],
             "total": 1,
         },
         {"address": "1 Elm St", "longitude": -2, "phone": "+15550100", "alias": "inn"},
-        {"category": ["Bars"], "price": ["$$"]},
+        {"category": ["Bars"], "price": ["$$"], "transactions": ["none"]},
     ),
     "yelp fusion without aliases": (
         {

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from reviews_dag.standardize.cleaning.values import as_flag
 from reviews_dag.standardize.fields import Record
+from reviews_dag.standardize.literals import unpacked
 from reviews_dag.standardize.model import Format, Item, Review, Source
 
 _ALIAS_IN_URL = re.compile(r"/biz/([^/?#]+)")
@@ -14,6 +15,7 @@ _WITHOUT_ZONE = re.compile(r".*\d[ T]\d\d?:\d\d(:\d\d)?")
 
 def read_business(record: Record, _: Source) -> Iterator[Item]:
     lines = [record.text(f"location.address{number}") for number in (1, 2, 3)]
+    transactions = unpacked(record["transactions"])
     yield Item(
         record.text("id"),
         record.text("name"),
@@ -30,7 +32,8 @@ def read_business(record: Record, _: Source) -> Iterator[Item]:
         attributes={
             **record.group("attributes"),
             "price": record["price"],
-            "transactions": record["transactions"],
+            # An empty list says that there are none; left out, it would be imputed.
+            "transactions": "none" if transactions == [] else transactions,
             "country": record["location.country"],
         },
     )
