@@ -5,11 +5,13 @@ name under `databases/`, by which a run sees that a client still has it open and
 """
 
 import json
+import os
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
 import duckdb
+import psutil
 
 from reviews_dag.hashing import fingerprint
 from reviews_dag.storage.atomic import UNFINISHED, atomic_path, remove, share_file, write_text
@@ -61,6 +63,11 @@ def repair_database(workspace: Workspace) -> None:
 
 
 def _is_open(file: Path) -> bool:
+    # DuckDB's lock keeps out other processes only, so a notebook that runs us needs this.
+    for opened in psutil.Process().open_files():
+        with suppress(OSError):
+            if os.path.samestat(os.fstat(opened.fd), file.stat()):
+                return True
     try:
         duckdb.connect(file).close()
     except duckdb.IOException:

@@ -44,6 +44,14 @@ def test_the_database_follows_a_market_that_is_dropped_and_added_again(tmp_path)
     assert reviews_in_database(run_shop(tmp_path, reviews=5)) == 5
 
 
+def test_a_notebook_keeps_reading_the_database_while_it_runs_the_pipeline(tmp_path):
+    with duckdb.connect(run_shop(tmp_path) / "reviews.duckdb", read_only=True) as db:
+        for reviews in (4, 5, 6):
+            run_shop(tmp_path, reviews)
+        assert len(db.sql("FROM reviews").fetchall()) == 3
+    assert reviews_in_database(tmp_path / "ws") == 6
+
+
 def test_a_figure_or_point_that_is_no_number_leaves_the_manifest_readable(tmp_path, monkeypatch):
     def note_with_gaps(build, sentence):
         points = [Point(x=1, y=math.nan), Point(x=2, y=1, low=-math.inf, high=math.inf)]
