@@ -1,6 +1,9 @@
-"""Contracts of the tables that several stages add rows to, each through `Table.part`."""
+"""What stages share: the tables that several add rows to, and the rows that all may learn from."""
 
 from reviews_dag.contracts import Column, Reference, Table
+
+# The rows of `reviews` that are test rows of neither split: what a stage may learn or tune on.
+TUNING_ROWS = "split = 'train' AND time_split IS DISTINCT FROM 'test'"
 
 ITEM_ATTRIBUTES = Table(
     "item_attributes",

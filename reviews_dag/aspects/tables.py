@@ -2,10 +2,9 @@
 
 from reviews_dag.aspects.extraction import POLARITIES
 from reviews_dag.contracts import Column, Folder, Reference, Rule, Table
-from reviews_dag.shared_tables import METRICS
+from reviews_dag.shared_tables import METRICS, TUNING_ROWS
 
-# Whatever learns from text or stars reads these rows, which are test rows of neither split.
-TRAINING_REVIEWS = "(FROM reviews WHERE split = 'train' AND time_split IS DISTINCT FROM 'test')"
+TRAINING_REVIEWS = f"(FROM reviews WHERE {TUNING_ROWS})"
 
 _REVIEW_KEY = ("portal", "review_id")
 _OF_A_REVIEW = (Reference(_REVIEW_KEY, "reviews"),)

@@ -14,7 +14,7 @@ from reviews_dag.storage.workspace import MarketFolder, Workspace
 
 
 def publish(workspace: Workspace, folder: MarketFolder, draft: Manifest) -> None:
-    with exclusive(workspace.root / "publish.lock"):
+    with exclusive(workspace.publish_lock):
         if draft.model_dump_json() != folder.manifest().model_dump_json():
             draft.version += 1
             draft.published_at = datetime.now(UTC)

@@ -122,7 +122,7 @@ class Session:
 def open_session(workspace: Workspace, market: str) -> Iterator[Session]:
     """Waits for any other run of the market to end."""
     folder = workspace.market(market)
-    with exclusive(folder.path / "run.lock", f"Waiting for another run of {market} to end."):
+    with exclusive(folder.run_lock, f"Waiting for another run of {market} to end."):
         remove_unfinished(folder)
         with _explaining_a_full_disk(workspace):
             session = Session(workspace, market)

@@ -9,6 +9,7 @@ from reviews_dag.integrate import tables
 from reviews_dag.integrate.extension import extend_attributes, find_conflicts
 from reviews_dag.integrate.imputation import impute_attributes
 from reviews_dag.integrate.matching import match_attributes
+from reviews_dag.shared_tables import TUNING_ROWS
 
 _CHARTED_ATTRIBUTES = 7
 _COMPLETENESS = """
@@ -61,9 +62,9 @@ def list_raters(build: Build) -> None:
     """Who rated what, outside the test data of either split."""
     build.write(
         tables.IMPUTATION_RATERS,
-        """FROM (
+        f"""FROM (
             SELECT DISTINCT portal, user_id, item_id FROM reviews
-            WHERE user_id IS NOT NULL AND split = 'train' AND time_split IS DISTINCT FROM 'test'
+            WHERE user_id IS NOT NULL AND {TUNING_ROWS}
         ) QUALIFY count(*) OVER (PARTITION BY portal, user_id) > 1 ORDER BY ALL""",
     )
 

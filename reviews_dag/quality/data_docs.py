@@ -27,7 +27,7 @@ h5 { font-size: 1.1rem; margin: 1.5rem 0 .3rem; }
 
 def publish_data_docs(workspace: Workspace, folder: MarketFolder, manifest: Manifest) -> None:
     page = workspace.data_docs / folder.name / "index.html"
-    stamp = f"<!-- version {manifest.version} -->"
+    stamp = f"<!-- version {manifest.version} of {manifest.published_at} -->"
     if page.exists() and page.read_text(encoding="utf-8").endswith(stamp):
         return
     validations = [

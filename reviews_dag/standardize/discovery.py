@@ -7,6 +7,7 @@ from pathlib import Path
 
 from reviews_dag.config import Market
 from reviews_dag.errors import UserError
+from reviews_dag.storage.workspace import is_workspace
 
 _NEVER_DUMPS = {"__macosx", "thumbs.db", "desktop.ini"}
 IN_TRANSFER = (".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp")
@@ -49,8 +50,7 @@ def printable(file_name: str) -> str:
 
 
 def _files_under(folder: Path, visited: set[Path]) -> Iterator[Path]:
-    is_workspace = (folder / "workspace.json").exists()
-    if not folder.is_dir() or folder.resolve() in visited or is_workspace:
+    if not folder.is_dir() or folder.resolve() in visited or is_workspace(folder):
         return
     try:
         entries = sorted(folder.iterdir())

@@ -27,7 +27,6 @@ _LISTINGS = f"""(
 )"""
 
 ALL_ROWS = "true"
-TUNING_ROWS = "split = 'train' AND time_split IS DISTINCT FROM 'test'"
 
 _ASPECTS = 120
 _REVIEWS_WITH_WORDS = 30_000

@@ -1,7 +1,8 @@
 """The functions of the train stage's steps."""
 
 from reviews_dag.build import Build
-from reviews_dag.train.reading import TUNING_ROWS, read_ratings
+from reviews_dag.shared_tables import TUNING_ROWS
+from reviews_dag.train.reading import read_ratings
 from reviews_dag.train.recommender import fit_recommender
 from reviews_dag.train.settings import StackSettings, read_settings
 from reviews_dag.train.tables import MODEL_SETTINGS, TRAINED_MODEL
