@@ -43,7 +43,8 @@ def generated(reviews: int, scratch: Path) -> None:
     full = timed_run(f"{reviews:,} generated reviews", source, workspace)
     dumps.write_new_reviews(source / "yelp", market, reviews // 100)
     night = timed_run("1% new", source, workspace)
-    print(f"Share of the full time: {night.wall_seconds / full.wall_seconds:.1%}")
+    wall, cpu = night.wall_seconds / full.wall_seconds, night.cpu_seconds / full.cpu_seconds
+    print(f"Share of the full run: {wall:.1%} of its time, {cpu:.1%} of its CPU seconds")
     timed_run("Nothing new", source, workspace)
 
 
