@@ -9,6 +9,7 @@ from reviews_dag.aspects.categories import ASPECT_CATEGORIES, MISCELLANEOUS
 from reviews_dag.aspects.lexicon import can_be_noun, opinion_scores, vague_nouns
 from reviews_dag.aspects.terms import WORD, TermKey, term_key
 from reviews_dag.aspects.vocabulary import Aspect, Control, Vocabulary, seed_vocabulary
+from reviews_dag.aspects.vocabulary_edits import TERM_SEPARATOR
 from reviews_dag.domains import Domain
 
 _FEWEST_REVIEWS = 5
@@ -83,7 +84,8 @@ def _usage_by_key(counts: Iterable[TermCount]) -> dict[TermKey, _Usage]:
     usage: dict[TermKey, _Usage] = defaultdict(_Usage)
     for term, category, reviews, capitalized in counts:
         if key := term_key(term):
-            usage[key].spellings[" ".join(term.split())] += reviews
+            # "Bacon, egg and cheese" must come back from the user's file as one term.
+            usage[key].spellings[" ".join(TERM_SEPARATOR.sub(" ", term).split())] += reviews
             usage[key].categories[category] += reviews
             usage[key].capitalized += capitalized
     return dict(sorted(usage.items(), key=lambda entry: (-entry[1].reviews, entry[0])))

@@ -19,6 +19,7 @@ from reviews_dag.storage.atomic import remove
 
 # An implicit aspect goes by its category, which most domains list as a term: "price", "service".
 _PHRASE = "coalesce(term, category)"
+_PLAIN_TEXT = "replace(lower(strip_accents(text)), 'ß', 'ss')"
 _PHRASES_PER_BATCH = 100_000
 _NAMES = pa.schema([("kind", pa.string()), ("phrase", pa.string()), ("aspect", pa.string())])
 _ASPECTS_NAMED = 3
@@ -60,7 +61,7 @@ def _search_added_terms(build: Build) -> str:
     cache = ExtractionCache(build.db, build.cache, VocabularyExtractor(added), market_domain(build))
     reviews = f"""
         SELECT portal, review_id, text FROM reviews
-        WHERE regexp_matches(lower(strip_accents(text)), {literal(_rough_pattern(added))})
+        WHERE regexp_matches({_PLAIN_TEXT}, {literal(_rough_pattern(added))})
     """
     if not cache.update(reviews, build.scratch, build.shards).reviews:
         return ""
@@ -77,9 +78,9 @@ def _search_added_terms(build: Build) -> str:
 
 def _rough_pattern(vocabulary: Vocabulary) -> str:
     """Matches every text that has one of the terms, and some that do not."""
-    words = {
-        max(term_key(term), key=len) for aspect in vocabulary.aspects for term in aspect.all_terms
-    }
+    keys = (term_key(term) for aspect in vocabulary.aspects for term in aspect.all_terms)
+    # The text may have "&" or "n" where a key has "and".
+    words = {max(key, key=lambda word: (word != "and", len(word))) for key in keys}
     # A key has lost its apostrophes, and its final y may stand for "ies".
     stems = (word.removesuffix("y") if len(word) > 2 else word for word in sorted(words))
     return "|".join("['’]?".join(map(re.escape, stem)) for stem in stems)

@@ -10,6 +10,7 @@ from reviews_dag.aspects.edit_files import (
     vocabulary_file,
     wants_adaptation,
 )
+from reviews_dag.aspects.vocabulary import WORD_LISTS
 from reviews_dag.config import Market
 from reviews_dag.language_tools.locations import installed_tools
 from reviews_dag.steps import Step
@@ -18,12 +19,11 @@ from reviews_dag.steps import Step
 EXTRACTOR_INPUTS = ("profile", "finetuned_extractor", "propagated_terms")
 EXTRACTOR_OPTIONS = ("aspects.extractor",)
 
-_WORD_LISTS = Path(__file__).with_name("word_lists")
 _WEIGHTS = Path(__file__).with_name("neural") / "weights"
 
 
 def watch_extractor(market: Market, edits: Path) -> object:
-    return _WORD_LISTS, _WEIGHTS if market.aspects.extractor == "neural" else None
+    return WORD_LISTS, _WEIGHTS if market.aspects.extractor == "neural" else None
 
 
 def _watch_finetuning(market: Market, edits: Path) -> object:
@@ -52,7 +52,7 @@ STEPS = (
         (tables.PROPAGATED_TERMS,),
         inputs=("profile", "reviews"),
         options=(*EXTRACTOR_OPTIONS, "aspects.propagation_words"),
-        watch=lambda market, edits: (_WORD_LISTS, installed_tools()["parser"]),
+        watch=lambda market, edits: (WORD_LISTS, installed_tools()["parser"]),
         slow=True,
     ),
     Step(
@@ -71,7 +71,7 @@ STEPS = (
         (tables.VOCABULARY,),
         inputs=("profile", "reviews", "extracted_mentions", "propagated_terms"),
         options=("aspects.most_aspects",),
-        watch=lambda market, edits: (_WORD_LISTS, vocabulary_file(edits)),
+        watch=lambda market, edits: (WORD_LISTS, vocabulary_file(edits)),
     ),
     Step(
         "name_aspects",
@@ -79,7 +79,7 @@ STEPS = (
         "reviews_dag.aspects.naming:name_aspects",
         (tables.MENTIONS,),
         inputs=("profile", "reviews", "extracted_mentions", "vocabulary"),
-        watch=lambda market, edits: _WORD_LISTS,
+        watch=lambda market, edits: WORD_LISTS,
     ),
     Step(
         "profile_items",

@@ -15,6 +15,7 @@ from reviews_dag.spreadsheets import unguard
 Choice = TypeVar("Choice")
 
 EDIT_COLUMNS = ("kind", "aspect", "category", "controlled_by", "keep", "terms")
+TERM_SEPARATOR = re.compile(r"[;,|\n]")
 
 _KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
 _CONTROLS: dict[str, Control] = {control: control for control in get_args(Control)}
@@ -53,7 +54,10 @@ def apply_edits(vocabulary: Vocabulary, edits: Iterable[Edit]) -> Vocabulary:
     """A row adds, replaces or removes the aspect of its name, and takes its terms from others."""
     known = {(aspect.kind, term_key(aspect.name)): aspect for aspect in vocabulary.aspects}
     edited: dict[tuple[Kind, TermKey], Aspect | None] = {}
-    claimed: dict[tuple[Kind, TermKey], str] = {}
+    # Each term's owner goes by the key of its name, since a row may spell a name in its own way.
+    claimed: dict[tuple[Kind, TermKey], TermKey] = {}
+    names: dict[TermKey, str] = {}
+    bare_additions: list[tuple[Kind, TermKey]] = []
     for edit in edits:
         key = term_key(edit.name)
         only_a_context = ("context", key) in known and ("aspect", key) not in known
@@ -61,22 +65,28 @@ def apply_edits(vocabulary: Vocabulary, edits: Iterable[Edit]) -> Vocabulary:
         if (kind, key) in edited:
             raise UserError(f"The vocabulary file has two rows for {edit.name!r}. Keep one.")
         edited[kind, key] = _edited(edit, kind, known.get((kind, key))) if edit.keep else None
+        names[key] = edit.name
+        if edit.keep and not edit.terms and (kind, key) not in known:
+            bare_additions.append((kind, key))
         for term in edit.terms if edit.keep else ():
-            if (other := claimed.setdefault((kind, term_key(term)), edit.name)) != edit.name:
+            if (other := claimed.setdefault((kind, term_key(term)), key)) != key:
                 raise UserError(
-                    f"The vocabulary file lists {term!r} under both {other!r} and {edit.name!r}. "
-                    "Remove it from one of them."
+                    f"The vocabulary file lists {term!r} under both {names[other]!r} and "
+                    f"{edit.name!r}. Remove it from one of them."
                 )
+    # A new aspect without terms has only its name to be found by, so it takes that from any row.
+    claimed |= {(kind, key): key for kind, key in bare_additions}
     for aspect in filter(None, edited.values()):
         for term in aspect.terms:
-            claimed.setdefault((aspect.kind, term_key(term)), aspect.name)
+            claimed.setdefault((aspect.kind, term_key(term)), term_key(aspect.name))
 
     result = []
     for aspect in filter(None, (known | edited).values()):
+        key = term_key(aspect.name)
         terms = tuple(
             term
             for term in aspect.all_terms
-            if claimed.get((aspect.kind, term_key(term)), aspect.name) == aspect.name
+            if claimed.get((aspect.kind, term_key(term)), key) == key
         )
         if terms:
             result.append(replace(aspect, terms=terms, varieties=()))
@@ -112,7 +122,7 @@ def _parse_row(row: Mapping[str, str | None]) -> Edit:
             )
         return allowed.get(cells[column].lower())
 
-    terms = (" ".join(term.lower().split()) for term in re.split(r"[;,|\n]", cells["terms"]))
+    terms = (" ".join(term.lower().split()) for term in TERM_SEPARATOR.split(cells["terms"]))
     return Edit(
         name=" ".join(cells["aspect"].split()),
         kind=choice("kind", _KINDS),

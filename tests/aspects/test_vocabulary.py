@@ -171,3 +171,35 @@ def test_aspects_that_are_mostly_implicit_keep_their_place():
     counts = [TermCount(term, "rooms", 500) for term in [*terms, "breakfast", "towels"]]
     grown = grow_vocabulary("hotels", counts, review_count=1000, most_aspects=10)
     assert {"cleanliness", "prices"} <= {aspect.name for aspect in grown.aspects}
+
+
+@pytest.mark.parametrize("name", ["Burgers", "burger"])
+def test_a_row_may_spell_its_aspects_name_in_another_way(name):
+    edited = apply_edits(RESTAURANTS, [Edit(name, terms=("burger", "smash patty"))])
+    assert edited.aspect_of("smash patty").name == "burgers"
+
+
+@pytest.mark.parametrize("terms", [(), ("shrimp", "oysters")])
+def test_a_new_row_without_terms_takes_its_name_from_another_row(terms):
+    edited = apply_edits(RESTAURANTS, [Edit("seafood", terms=terms), Edit("Oysters")])
+    assert [edited.aspect_of(term).name for term in ("oyster", "shrimp")] == ["Oysters", "seafood"]
+
+
+def test_a_grown_term_with_a_comma_survives_the_users_file(tmp_path):
+    vocabulary, _ = grown(("bacon, egg and cheese", "food quality", 30))
+    with (tmp_path / "vocabulary.csv").open("w") as file:
+        print("kind,aspect,terms", file=file)
+        for aspect in vocabulary.aspects:
+            print(f'{aspect.kind},"{aspect.name}","{"; ".join(aspect.all_terms)}"', file=file)
+    edited = apply_edits(vocabulary, read_edits(tmp_path / "vocabulary.csv"))
+    assert edited == apply_edits(vocabulary, [])
+    assert term_key("bacon, egg and cheese") in edited.index["aspect"]
+
+
+def test_added_terms_are_found_however_they_are_spelt(run_stage, edits):
+    (edits / "vocabulary.csv").write_text("aspect,terms\nmunich,weißwurst; r&b\n", "utf-8")
+    stage = run_stage(["They play R&B.", "We shared the Weißwurst."])
+    assert stage.rows("SELECT term FROM mentions WHERE aspect = 'munich' ORDER BY term") == [
+        ("R&B",),
+        ("Weißwurst",),
+    ]
