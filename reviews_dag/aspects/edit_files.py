@@ -32,7 +32,10 @@ def aspect_label_files(edits: Path) -> list[Path]:
 def chosen_encoder(edits: Path) -> str:
     """The Hugging Face name or the folder of the encoder to fine-tune."""
     file = edits / ENCODER_FILE
-    return (file.exists() and file.read_text(encoding="utf-8-sig").strip()) or DEFAULT_ENCODER
+    try:
+        return (file.exists() and file.read_text(encoding="utf-8-sig").strip()) or DEFAULT_ENCODER
+    except UnicodeDecodeError:
+        raise UserError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def wants_adaptation(option: bool | None, edits: Path) -> bool:

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from reviews_dag import pipeline
 from reviews_dag.aspects.edit_files import DEFAULT_ENCODER, chosen_encoder
 from reviews_dag.cli.main import program
+from reviews_dag.errors import UserError
 from reviews_dag.synthetic import dumps
 from reviews_dag.synthetic.market import SyntheticMarket
 
@@ -124,6 +125,12 @@ def test_labels_that_cannot_be_used_do_not_stay_behind(workspace, tmp_path):
     assert "at least 50" in result.stderr
     assert not list(workspace.glob("markets/town/edits/aspect_labels/*"))
     assert chosen_encoder(workspace / "markets/town/edits") == DEFAULT_ENCODER
+
+
+def test_an_encoders_name_saved_as_utf16_is_explained(tmp_path):
+    (tmp_path / "encoder.txt").write_text("roberta-base", "utf-16")
+    with pytest.raises(UserError, match="Save it as UTF-8"):
+        chosen_encoder(tmp_path)
 
 
 def test_the_cornac_export_overwrites_nothing(workspace, tmp_path):

@@ -79,6 +79,7 @@ def test_a_repeated_term_is_placed_by_order_opinion_or_offset(read, rows):
         ("a.csv", "text,term,polarity\nBad tea,tea,0\nFine tea,tea,1\n", "0 could mean"),
         ("a.txt", "Fine tea####[([7], [0], 'POS')]\n", "line 1 is not of the form"),
         ("a.xml", "<sentences><sentence>", "not valid XML"),
+        ("a.xml", '<?xml version="1.0" encoding="ansi"?><a/>', "not valid XML"),
         ("a.xml", "<html></html>", "has no <sentence>"),
         ("a.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "not valid XML"),
         (

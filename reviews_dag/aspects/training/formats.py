@@ -43,7 +43,7 @@ def read_semeval(file: IO[bytes], domain: Domain) -> list[list[LabelledSentence]
     """The sentences of each review, from the XML of SemEval 2014, 2015 or 2016, MAMS or OATS."""
     try:
         root = ElementTree.fromstring(file.read())
-    except (ElementTree.ParseError, ValueError) as error:
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise UserError(f"not valid XML: {error}") from None
     attributes = {name for element in root.iter() for name in element.attrib}
     layers = Layer.NOTHING

@@ -66,10 +66,8 @@ def _read_table(path: Path, domain: Domain) -> Iterator[LabelledSentence]:
         found = ", ".join(name for name in table.column_names if name != _LINE)
         raise UserError(f"{path} needs the columns text and term. Its columns are: {found[:300]}.")
 
-    if columns["polarity"] and set(table[columns["polarity"]].drop_null().to_pylist()) == {
-        "0",
-        "1",
-    }:
+    polarities = table[columns["polarity"]].drop_null().to_pylist() if columns["polarity"] else []
+    if set(polarities) == {"0", "1"}:
         raise UserError(f"{path}: 0 could mean negative or neutral. Write the polarities as words.")
 
     labels: dict[str, list[Label]] = defaultdict(list)
