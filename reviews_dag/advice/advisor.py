@@ -23,6 +23,7 @@ from reviews_dag.advice.item_filter import ItemFilter, plain
 from reviews_dag.errors import UserError
 from reviews_dag.standardize.cleaning.users import user_id_from_name
 from reviews_dag.train.arrays import Integers
+from reviews_dag.train.frames import as_table
 from reviews_dag.train.options import ModelName
 from reviews_dag.train.ratings import as_ids
 from reviews_dag.train.reading import PRIMARY
@@ -42,7 +43,7 @@ class Advisor:
 
     def predict(self, pairs: Any, model: str | None = None) -> pa.Table:
         """`rating` and `p_like` for each row of a table with `user_id` and `item_id`, in order."""
-        table, index = pa.table(pairs), self.recommender.index
+        table, index = as_table(pairs), self.recommender.index
         if not {"user_id", "item_id"} <= set(table.column_names):
             found = ", ".join(table.column_names) or "none"
             raise UserError(f"Pairs need the columns user_id and item_id; these have {found}.")
@@ -98,9 +99,8 @@ class Advisor:
         item_id, name = self._find_item(str(item))
         model_name, quotes = self._model(model), self._quotes([item_id])
         standing = self._select(_columns(Standing), "item_standings", [item_id])[0]
-        scores = self._select(
-            f"verdict, {_columns(AspectScore)}", "item_scorecards", [item_id], "abs(impact) DESC"
-        )
+        columns = f"verdict, {_columns(AspectScore)}"
+        scores = self._select(columns, "item_scorecards", [item_id], "abs(impact) DESC, aspect")
 
         def listed(rows: list[dict[str, Any]]) -> list[AspectScore]:
             return [_aspect_score(row, item_id, quotes) for row in rows[:_ASPECTS_LISTED]]

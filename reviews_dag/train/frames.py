@@ -6,7 +6,7 @@ import duckdb
 import pyarrow as pa
 
 from reviews_dag.errors import UserError
-from reviews_dag.train.ratings import Ratings
+from reviews_dag.train.ratings import Ratings, as_ids
 from reviews_dag.train.reading import ALL_ROWS, read_ratings
 
 _PORTAL = "'frames'"
@@ -81,7 +81,9 @@ _FAULTS = {
     "Every row of items needs an item_id of its own": "FROM items QUALIFY item_id IS NULL OR "
     "count(*) OVER (PARTITION BY item_id) > 1",
     "A mention's polarity is negative, neutral or positive": """
-        FROM mentions WHERE polarity NOT IN ('negative', 'neutral', 'positive')""",
+        FROM mentions WHERE coalesce(polarity, '') NOT IN ('negative', 'neutral', 'positive')""",
+    "An aspect may occur only once in the vocabulary": "FROM vocabulary QUALIFY count(*) OVER "
+    "(PARTITION BY kind, aspect) > 1",
     "Every mention needs the review_id of a review": "FROM mentions ANTI JOIN reviews "
     "USING (review_id)",
 }
@@ -111,9 +113,27 @@ def frames_database(
     return db
 
 
+def as_table(frame: Any) -> pa.Table:
+    """Where pandas has read numbers and text into one column, its objects all become text."""
+    try:
+        return pa.table(frame)
+    except (pa.ArrowInvalid, pa.ArrowTypeError) as error:
+        if not hasattr(frame, "select_dtypes"):
+            raise UserError(f"The columns do not make a table: {error}") from error
+        return pa.table(frame.astype(dict.fromkeys(frame.select_dtypes("object"), "string")))
+
+
+def _with_text_ids(frame: Any) -> pa.Table:
+    table = as_table(frame)
+    for place, field in enumerate(table.schema):
+        if field.name.endswith("_id") and pa.types.is_floating(field.type):
+            table = table.set_column(place, field.name, as_ids(table.column(place)))
+    return table
+
+
 def _load(db: duckdb.DuckDBPyConnection, name: str, frame: Any) -> None:
     required, optional = _COLUMNS[name]
-    source = pa.table({column: [] for column in required} if frame is None else frame)
+    source = _with_text_ids({column: [] for column in required} if frame is None else frame)
     if missing := [column for column in required if column not in source.column_names]:
         raise UserError(f"The {name} need the columns {', '.join(missing)}.")
     columns = ", ".join(
@@ -132,4 +152,4 @@ def ratings_from_frames(
     """All the reviews, ready for `tune` and `fit_model`. Attributes may have a `weight`."""
     with frames_database(reviews, items, attributes, mentions) as db:
         ratings = read_ratings(db, ALL_ROWS)
-    return ratings if attributes is None else ratings.with_attributes(attributes)
+    return ratings if attributes is None else ratings.with_attributes(_with_text_ids(attributes))

@@ -1,6 +1,7 @@
 """Ratings as the models see them: numbered users, items and aspects, in arrays."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -50,6 +51,10 @@ class Index:
 def as_ids(ids: Any) -> pa.Array:
     """Ids are text, even where a list or a column holds them as numbers."""
     given = ids if isinstance(ids, pa.Array | pa.ChunkedArray) else pa.array(ids)
+    if pa.types.is_floating(given.type):
+        # One blank cell makes pandas read a column of whole numbers as 41.0, 42.0.
+        with suppress(pa.ArrowInvalid):
+            given = given.cast(pa.int64())
     return given.cast(pa.string())
 
 

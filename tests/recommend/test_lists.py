@@ -129,3 +129,24 @@ def test_the_table_holds_what_the_command_says(advisor):
 def test_bad_frames_are_refused_with_their_cause(reviews, message):
     with pytest.raises(UserError, match=message):
         fit_advisor(pd.DataFrame(reviews))
+
+
+def test_ids_are_found_whatever_type_pandas_gave_their_column():
+    users = [12345678901234, 42, None] * 4
+    reviews = pd.DataFrame({"user_id": users, "item_id": [*range(11), "b"], "rating": 4})
+    advisor = fit_advisor(reviews.assign(postal_code=[2134, "N1"] * 6))
+    assert advisor.recommend("42").known_user and advisor.recommend("12345678901234").known_user
+    assert advisor.user_numbers(reviews.user_id[:3]).tolist() == [0, 1, 2]
+    assert len(advisor.predict(reviews)) == 12
+
+
+@pytest.mark.parametrize(
+    ("polarity", "aspects", "message"),
+    [(None, ["soup"], "polarity is"), ("positive", ["soup", "soup"], "only once")],
+)
+def test_bad_mentions_and_vocabularies_are_refused(polarity, aspects, message):
+    reviews = pd.DataFrame({"review_id": ["r"], "item_id": "x", "rating": 4})
+    mentions = pd.DataFrame({"review_id": ["r"], "aspect": "soup", "polarity": polarity})
+    controls = {"user_controls": True, "management_controls": True}
+    with pytest.raises(UserError, match=message):
+        fit_advisor(reviews, None, None, mentions, pd.DataFrame({"aspect": aspects} | controls))
