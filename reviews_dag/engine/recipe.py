@@ -9,7 +9,7 @@ from pathlib import Path
 from reviews_dag.catalog import all_steps, ancestry
 from reviews_dag.config import Market
 from reviews_dag.hashing import fingerprint
-from reviews_dag.quality.expectations import user_suite_file
+from reviews_dag.quality.expectations import user_suites
 from reviews_dag.steps import Step
 
 _PACKAGE = Path(__file__).parents[1]
@@ -28,7 +28,7 @@ def recipe_of(step: Step, market: Market, edits: Path) -> str:
     return fingerprint(
         code_version(step),
         market.seed,
-        [user_suite_file(edits, output.name) for output in step.outputs],
+        [user_suites(edits, output) for output in step.outputs],
         {name: attrgetter(name)(market) for name in step.options},
         step.watch(market, edits) if step.watch else None,
     )

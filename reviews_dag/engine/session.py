@@ -9,7 +9,7 @@ from typing import Literal
 
 import duckdb
 
-from reviews_dag.catalog import all_steps
+from reviews_dag.catalog import all_outputs, all_steps
 from reviews_dag.engine.arrivals import listing_of
 from reviews_dag.engine.execution import RESULT_FILE, execute, input_versions
 from reviews_dag.engine.publication import publish
@@ -18,6 +18,7 @@ from reviews_dag.engine.registration import recorded_market, require_dumps
 from reviews_dag.errors import UserError
 from reviews_dag.hashing import fingerprint
 from reviews_dag.progress import say
+from reviews_dag.quality.expectations import refuse_stray_suites
 from reviews_dag.remote import mirror
 from reviews_dag.steps import Step
 from reviews_dag.storage.cleanup import remove_unfinished, remove_unpublished
@@ -46,6 +47,7 @@ class Session:
         self.folder = workspace.market(name)
         recorded = recorded_market(workspace, name)
         require_dumps(workspace, recorded)
+        refuse_stray_suites(self.folder.edits, all_outputs().values())
         self._listing = listing_of(recorded)
         self._unconfirmed = {step.name for step in all_steps()}
         self.market = mirror(recorded, self.folder.path / "mirror")

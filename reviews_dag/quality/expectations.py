@@ -6,13 +6,14 @@ It never sees all rows: in pandas that takes forty times as long as the profile'
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from reviews_dag.contracts import Output, Table
 from reviews_dag.errors import UserError
 from reviews_dag.quality.constraints import Constraint, checks_of
 from reviews_dag.quality.profile import Profile
@@ -28,8 +29,24 @@ Validation = dict[str, Any]
 """One expectation's result, as Great Expectations writes it to JSON."""
 
 
-def user_suite_file(edits: Path, table: str) -> Path:
-    return edits / "expectations" / f"{table}.json"
+def user_suites(edits: Path, output: Output) -> list[Path]:
+    """The user's suites for a table: its own, and that of the table which it is a part of."""
+    return [file for file in _suite_files(edits) if file.stem.lower() in _names_of(output)]
+
+
+def refuse_stray_suites(edits: Path, outputs: Iterable[Output]) -> None:
+    names = {name for output in outputs for name in _names_of(output)}
+    for file in _suite_files(edits):
+        if file.stem.lower() not in names:
+            raise UserError(f"{file} is named after no table, so it would check nothing.")
+
+
+def _suite_files(edits: Path) -> list[Path]:
+    return sorted((edits / "expectations").glob("[!.]*.[jJ][sS][oO][nN]"))
+
+
+def _names_of(output: Output) -> set[str]:
+    return {output.name, output.part_of or output.name} if isinstance(output, Table) else set()
 
 
 def judge_profiles(profiles: Sequence[Profile]) -> tuple[list[Constraint], list[Validation]]:

@@ -8,7 +8,7 @@ from reviews_dag.contracts import Check, Folder, Output, Table
 from reviews_dag.hashing import files_under, fingerprint
 from reviews_dag.quality.constraints import FILES, VALUES, checks_of
 from reviews_dag.quality.data_docs import VALIDATIONS_FILE
-from reviews_dag.quality.expectations import judge_profiles, run_user_suite, user_suite_file
+from reviews_dag.quality.expectations import judge_profiles, run_user_suite, user_suites
 from reviews_dag.quality.profile import Profile, describe_violation, profile_table
 from reviews_dag.sql import identifier
 from reviews_dag.storage.manifest import CheckResult, OutputRecord
@@ -43,8 +43,7 @@ def _table_failures(build: Build, profiles: list[Profile]) -> Failures:
             if constraint in broken:
                 detail = describe_violation(build.db, constraint, count)
                 failures[name, constraint.check].append(detail)
-        suite = user_suite_file(build.edits, name)
-        if suite.exists():
+        for suite in user_suites(build.edits, profile.table):
             details, user_validations = run_user_suite(build.db, name, suite)
             failures[name, VALUES.name] += details
             validations += user_validations

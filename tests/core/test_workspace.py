@@ -52,6 +52,18 @@ def test_a_notebook_keeps_reading_the_database_while_it_runs_the_pipeline(tmp_pa
     assert reviews_in_database(tmp_path / "ws") == 6
 
 
+def test_a_suite_checks_the_parts_of_its_table_and_a_misnamed_one_is_refused(tmp_path):
+    suite = run_shop(tmp_path) / "markets" / "shop" / "edits" / "expectations" / "reveiws.json"
+    suite.parent.mkdir(parents=True)
+    expectation = {"type": "expect_column_to_exist", "kwargs": {"column": "colour"}}
+    suite.write_text(json.dumps({"expectations": [expectation]}))
+    with pytest.raises(UserError, match=r"reveiws\.json is named after no table"):
+        run_shop(tmp_path)
+    suite.rename(suite.with_name("Item_Attributes.json"))
+    with pytest.raises(UserError, match=r"source_attributes\.values failed"):
+        run_shop(tmp_path)
+
+
 def test_a_figure_or_point_that_is_no_number_leaves_the_manifest_readable(tmp_path, monkeypatch):
     def note_with_gaps(build, sentence):
         points = [Point(x=1, y=math.nan), Point(x=2, y=1, low=-math.inf, high=math.inf)]
