@@ -1,4 +1,4 @@
-"""Short, stable hashes of options, files and folders."""
+"""Short, stable hashes of options, files, folders and names."""
 
 import hashlib
 import json
@@ -11,6 +11,11 @@ def fingerprint(*parts: object) -> str:
     """A hash of JSON-like data, in which a `Path` stands for its contents and not its name."""
     text = json.dumps(parts, sort_keys=True, default=_as_json)
     return hashlib.sha256(text.encode()).hexdigest()[:20]
+
+
+def user_id_from_name(name: str) -> str:
+    """The id under which the reviews of someone known only by name are stored."""
+    return hashlib.sha256(name.strip().encode()).hexdigest()[:16]
 
 
 def files_under(folder: Path) -> list[Path]:

@@ -1,9 +1,11 @@
-"""What stages share: the tables that several add rows to, and the rows that all may learn from."""
+"""What stages share: the tables that several add rows to, and SQL that several need."""
 
 from reviews_dag.contracts import Column, Reference, Table
 
 # The rows of `reviews` that are test rows of neither split: what a stage may learn or tune on.
 TUNING_ROWS = "split = 'train' AND time_split IS DISTINCT FROM 'test'"
+PRIMARY = "portal = (SELECT primary_portal FROM profile)"
+NET_SENTIMENT = "sign(count_if(polarity = 'positive') - count_if(polarity = 'negative'))"
 
 ITEM_ATTRIBUTES = Table(
     "item_attributes",

@@ -7,9 +7,10 @@ import duckdb
 import pyarrow as pa
 
 from reviews_dag.aspects.vocabulary import seed_vocabulary
+from reviews_dag.shared_tables import PRIMARY
 from reviews_dag.storage.snapshot import Snapshot
 from reviews_dag.train.ratings import Ratings
-from reviews_dag.train.reading import PRIMARY, read_ratings
+from reviews_dag.train.reading import read_ratings
 
 SPLITS = 5
 

@@ -21,12 +21,12 @@ from reviews_dag.advice.answers import (
 from reviews_dag.advice.aspect_choice import Audience, Picks, read_chooser
 from reviews_dag.advice.item_filter import ItemFilter, plain
 from reviews_dag.errors import UserError
-from reviews_dag.standardize.cleaning.users import user_id_from_name
+from reviews_dag.hashing import user_id_from_name
+from reviews_dag.shared_tables import PRIMARY
 from reviews_dag.train.arrays import Integers
 from reviews_dag.train.frames import as_table
 from reviews_dag.train.options import ModelName
 from reviews_dag.train.ratings import as_ids
-from reviews_dag.train.reading import PRIMARY
 from reviews_dag.train.recommender import LIST_LENGTH, Recommender
 from reviews_dag.train.settings import MODEL_NAMES
 

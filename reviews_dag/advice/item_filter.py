@@ -7,10 +7,10 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from reviews_dag.errors import UserError
+from reviews_dag.shared_tables import PRIMARY
 from reviews_dag.train.areas import EARTH_RADIUS_KM
 from reviews_dag.train.arrays import Flags
 from reviews_dag.train.ratings import Index
-from reviews_dag.train.reading import PRIMARY
 
 DEFAULT_RADIUS_KM = 10.0
 

@@ -8,7 +8,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from reviews_dag.advice.aspect_choice import GOOD_FROM, LEAST_OPINIONS, LEAST_RATE
-from reviews_dag.train.reading import NET_SENTIMENT, PRIMARY, listed_reviews
+from reviews_dag.shared_tables import NET_SENTIMENT, PRIMARY
+from reviews_dag.train.reading import listed_reviews
 from reviews_dag.train.recommender import Recommender
 
 _LEAST_GROUP = 6

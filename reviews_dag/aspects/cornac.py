@@ -4,6 +4,7 @@ from pathlib import Path
 
 import duckdb
 
+from reviews_dag.shared_tables import PRIMARY
 from reviews_dag.sql import literal
 from reviews_dag.storage.atomic import atomic_path
 
@@ -14,11 +15,11 @@ _MACROS = r"""
     CREATE OR REPLACE TEMP MACRO cornac_word(word) AS
         trim(regexp_replace(lower(word), '[,:\s]+', ' ', 'g'));
 """
-_LATEST_RATINGS = """
+_LATEST_RATINGS = f"""
     SELECT DISTINCT ON (user_id, item_id) portal, review_id, rating,
         cornac_id(user_id) AS cornac_user, cornac_id(item_id) AS cornac_item
     FROM reviews
-    WHERE user_id IS NOT NULL AND portal = (SELECT primary_portal FROM profile)
+    WHERE user_id IS NOT NULL AND {PRIMARY}
     ORDER BY user_id, item_id, reviewed_at DESC NULLS LAST, review_id
 """
 _LINES = {

@@ -12,6 +12,7 @@ from reviews_dag.aspects.terms import term_key
 from reviews_dag.aspects.vocabulary import Vocabulary
 from reviews_dag.build import Build
 from reviews_dag.charts import Chart, Point
+from reviews_dag.shared_tables import NET_SENTIMENT
 
 FEWEST_REVIEWS = 10
 FEWEST_ITEMS = 10
@@ -69,8 +70,7 @@ def _correlate(build: Build, rated: str, vocabulary: Vocabulary) -> Iterator[Cor
             FROM aspect_ratings AS own JOIN reviews USING (portal, review_id)
             WHERE aspect = $rated GROUP BY ALL HAVING count(*) >= {FEWEST_REVIEWS}
         ), per_review AS (
-            SELECT portal, review_id,
-                sign(count_if(polarity = 'positive') - count_if(polarity = 'negative')) AS net
+            SELECT portal, review_id, {NET_SENTIMENT} AS net
             FROM mentions
             WHERE kind = 'aspect' AND (category = $category OR list_contains($aspects, aspect))
             GROUP BY ALL

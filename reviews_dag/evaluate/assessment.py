@@ -18,8 +18,9 @@ from reviews_dag.evaluate.tables import (
     RECOMMENDER_METRICS,
     TEST_PREDICTIONS,
 )
+from reviews_dag.shared_tables import PRIMARY
 from reviews_dag.train.ratings import Ratings
-from reviews_dag.train.reading import PRIMARY, read_ratings
+from reviews_dag.train.reading import read_ratings
 from reviews_dag.train.recommender import Recommender, fit_recommender, load_recommender
 from reviews_dag.train.settings import read_settings
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from reviews_dag.shared_tables import PRIMARY
 from reviews_dag.train.arrays import Floats, log_losses
 from reviews_dag.train.ratings import LIKE_FROM
-from reviews_dag.train.reading import PRIMARY
 
 _LEAST_REVIEWS = 30
 _STANDARD_ERRORS = 3

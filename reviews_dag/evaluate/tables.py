@@ -1,11 +1,10 @@
 """Contracts of the evaluate stage's outputs. Items and users are those of the primary portal."""
 
 from reviews_dag.contracts import Check, Column, Folder, Reference, Rule, Table
-from reviews_dag.shared_tables import METRICS
+from reviews_dag.shared_tables import METRICS, PRIMARY
 from reviews_dag.train.tables import MODEL_FILE
 
 NOT_WORSE = "not_worse_than_published"
-_PRIMARY = "portal = (SELECT primary_portal FROM profile)"
 _ITEM = Column("item_id", "VARCHAR", "The item, on the primary portal.")
 _KNOWN_ITEM = Reference(("item_id",), "items")
 _ASPECT = Column("aspect", "VARCHAR", "The aspect, as in `vocabulary`.")
@@ -103,13 +102,13 @@ RECOMMENDATIONS = Table(
         Rule(
             "not_yet_rated",
             "No user is offered an item that they have rated.",
-            f"FROM recommendations SEMI JOIN (FROM reviews WHERE {_PRIMARY}) "
+            f"FROM recommendations SEMI JOIN (FROM reviews WHERE {PRIMARY}) "
             "USING (user_id, item_id)",
         ),
         Rule(
             "not_closed",
             "No closed business is offered.",
-            f"FROM recommendations SEMI JOIN (FROM items WHERE {_PRIMARY} AND is_closed) "
+            f"FROM recommendations SEMI JOIN (FROM items WHERE {PRIMARY} AND is_closed) "
             "USING (item_id)",
         ),
     ),

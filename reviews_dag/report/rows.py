@@ -8,7 +8,6 @@ Row = dict[str, Any]
 
 # Some dumps name no items.
 ITEM_NAME = "coalesce(nullif(items.name, ''), 'Item ' || items.item_id)"
-PRIMARY_PORTAL = "(SELECT primary_portal FROM profile)"
 
 
 def rows(db: duckdb.DuckDBPyConnection, query: str) -> list[Row]:

@@ -18,8 +18,9 @@ import pyarrow.compute as pc
 
 from reviews_dag.charts import Chart, Point
 from reviews_dag.hashing import fingerprint
-from reviews_dag.report.rows import ITEM_NAME, PRIMARY_PORTAL
+from reviews_dag.report.rows import ITEM_NAME
 from reviews_dag.report.steps import SHARD_FOLDER_PREFIX
+from reviews_dag.shared_tables import PRIMARY
 from reviews_dag.sql import identifier
 
 SHARD_ITEMS = 1000
@@ -35,7 +36,7 @@ _NUMBER_THE_ITEMS = f"""
     SELECT row_number() OVER (ORDER BY reviews DESC, item_id) - 1 AS number, item_standings.*,
         {ITEM_NAME} AS name, concat_ws(', ', address, city) AS place, is_closed
     FROM item_standings JOIN items USING (item_id)
-    WHERE portal = {PRIMARY_PORTAL} AND reviews > 0"""
+    WHERE {PRIMARY} AND reviews > 0"""
 _CHOOSE_THE_ASPECTS = f"""
     CREATE TEMP TABLE shown_aspects AS
     SELECT number, item_id, aspect, mentions, positive_share, peer_share, cards.trend, priority,

@@ -2,7 +2,8 @@
 
 import duckdb
 
-from reviews_dag.report.rows import ITEM_NAME, PRIMARY_PORTAL, Row, rows
+from reviews_dag.report.rows import ITEM_NAME, Row, rows
+from reviews_dag.shared_tables import PRIMARY
 
 _MOST_RECOMMENDATIONS = 5
 _MOST_HABITS = 3
@@ -17,7 +18,7 @@ def sample_users(db: duckdb.DuckDBPyConnection, count: int) -> list[Row]:
         db,
         f"""
         WITH own AS (
-            FROM reviews JOIN sampled_users USING (user_id) WHERE portal = {PRIMARY_PORTAL}
+            FROM reviews JOIN sampled_users USING (user_id) WHERE {PRIMARY}
         ),
         liked AS (
             SELECT seat, {ITEM_NAME} AS name, max(own.rating) AS stars
@@ -45,7 +46,7 @@ def _draw_sample(db: duckdb.DuckDBPyConnection, count: int) -> None:
         CREATE TEMP TABLE sampled_users AS
         WITH activity AS (
             SELECT user_id, count(*) AS written, md5(user_id) AS draw FROM reviews
-            WHERE portal = {PRIMARY_PORTAL}
+            WHERE {PRIMARY}
                 AND user_id IN (SELECT user_id FROM recommendations WHERE rank = 1)
             GROUP BY user_id
         ),
@@ -90,5 +91,5 @@ def _offers(db: duckdb.DuckDBPyConnection) -> list[Row]:
             round(standing.mean_rating, 1) AS item_rating, coalesce(reasons, []) AS reasons
         FROM offered JOIN items USING (item_id)
         LEFT JOIN item_standings standing USING (item_id) LEFT JOIN reasons USING (seat, rank)
-        WHERE portal = {PRIMARY_PORTAL} ORDER BY seat, rank""",
+        WHERE {PRIMARY} ORDER BY seat, rank""",
     )

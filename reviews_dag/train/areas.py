@@ -3,6 +3,7 @@
 import numpy as np
 from duckdb import DuckDBPyConnection
 
+from reviews_dag.shared_tables import PRIMARY
 from reviews_dag.train.arrays import Floats, Integers
 
 EARTH_RADIUS_KM = 6371.0
@@ -14,11 +15,11 @@ def read_areas(db: DuckDBPyConnection) -> Integers:
 
     An item without coordinates joins the commonest area of its city, or the city is its area.
     """
-    places = db.sql("""
+    places = db.sql(f"""
         SELECT coalesce(round(latitude, 1), 'nan')::DOUBLE AS latitude,
                coalesce(round(longitude, 1), 'nan')::DOUBLE AS longitude,
                if(city IS NULL, 0, dense_rank() OVER (ORDER BY lower(city), lower(region))) AS city
-        FROM items WHERE portal = (SELECT primary_portal FROM profile) ORDER BY item_id
+        FROM items WHERE {PRIMARY} ORDER BY item_id
     """).fetchnumpy()
     points = np.column_stack([places["latitude"], places["longitude"]])
     cities = np.asarray(places["city"], np.int64)

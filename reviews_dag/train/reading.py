@@ -10,13 +10,12 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from reviews_dag.shared_tables import NET_SENTIMENT, PRIMARY
 from reviews_dag.train.areas import read_areas
 from reviews_dag.train.arrays import Sparse, tally
 from reviews_dag.train.attributes import encode_attributes
 from reviews_dag.train.ratings import NEGATIVE, NEUTRAL, POSITIVE, Catalogue, Index, Ratings
 
-PRIMARY = "portal = (SELECT primary_portal FROM profile)"
-NET_SENTIMENT = "sign(count_if(polarity = 'positive') - count_if(polarity = 'negative'))"
 # For each item of the primary portal, itself and what it is linked to on the other portals.
 _LISTINGS = f"""(
     SELECT portal, item_id, item_id AS primary_id FROM items WHERE {PRIMARY}

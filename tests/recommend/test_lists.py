@@ -8,7 +8,7 @@ from reviews_dag.advice.aspect_choice import read_chooser
 from reviews_dag.advice.fitting import fit_advisor
 from reviews_dag.advice.lists import recommendation_tables
 from reviews_dag.errors import UserError
-from reviews_dag.standardize.cleaning.users import user_id_from_name
+from reviews_dag.hashing import user_id_from_name
 
 BOSTON, CHICAGO = (42.36, -71.06), (41.88, -87.63)
 

@@ -1,10 +1,9 @@
 """User ids. A name is never kept: it becomes a hash, and a placeholder becomes no user."""
 
-import hashlib
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reviews_dag.hashing import user_id_from_name
 from reviews_dag.standardize.cleaning.values import BLANKS, clean_ids, null_where
 
 _PLACEHOLDERS = frozenset(
@@ -27,11 +26,6 @@ _SHAPED_LIKE_AN_ID = (
 
 def is_placeholder(name: str) -> bool:
     return name.strip().lower() in _PLACEHOLDERS
-
-
-def user_id_from_name(name: str) -> str:
-    """The id under which the reviews of someone known only by name are stored."""
-    return hashlib.sha256(name.strip().encode()).hexdigest()[:16]
 
 
 def user_ids(ids: pa.Array, names: pa.Array, ids_may_be_names: bool = False) -> pa.Array:
