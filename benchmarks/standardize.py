@@ -91,9 +91,10 @@ def compare(reviews: int, texts: Path | None, memory_mb: int, scratch: Path) -> 
     for contender in _LIBRARIES:
         shutil.rmtree(output, ignore_errors=True)
         work, process = costs[contender] = in_fresh_process(contender, dumps, output)
-        print(f"{contender:12} work: {work}; process: {process.cpu_seconds:.2f} CPU s")
-    ratios = [peer.cpu_seconds / own.cpu_seconds for peer, own in zip(*costs.values(), strict=True)]
-    print("times as fast as pandas, in CPU seconds: work {:.2f}, process {:.2f}".format(*ratios))
+        print(f"{contender:12} work: {work}; process: {process}")
+    for span, peer, own in zip(("work", "process"), *costs.values(), strict=True):
+        wall, cpu = peer.wall_seconds / own.wall_seconds, peer.cpu_seconds / own.cpu_seconds
+        print(f"{span}: {wall:.2f} times as fast as pandas by the clock, {cpu:.2f} in CPU seconds")
 
     with Snapshot(output) as snapshot:
         (counts,) = snapshot.db.sql("SELECT sum(reviews), sum(rejects) FROM dump_files").fetchall()
