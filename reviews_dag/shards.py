@@ -28,9 +28,9 @@ class ShardRunner:
     ) -> list[Result]:
         """The results in task order, with a progress bar.
 
-        `function` is a module-level function that uses one core and may run twice for a task, so
-        it writes through `atomic_path`. Tasks and results are small: paths, not rows. Locally,
-        `threads` saves starting processes where the function releases the GIL.
+        `function` is a module-level function that may run twice for a task, so it writes through
+        `atomic_path`. Tasks and results are small: paths, not rows. Locally, `threads` saves
+        starting processes where the function releases the GIL.
         """
         if not tasks:
             return []
