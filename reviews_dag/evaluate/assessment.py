@@ -10,7 +10,7 @@ from reviews_dag.build import Build
 from reviews_dag.evaluate.aspect_scores import with_mentions
 from reviews_dag.evaluate.followed_advice import followed_advice
 from reviews_dag.evaluate.gate import compare_with_previous
-from reviews_dag.evaluate.intervals import Figures
+from reviews_dag.evaluate.intervals import Figures, spoken_share
 from reviews_dag.evaluate.scoring import score_recommender
 from reviews_dag.evaluate.tables import (
     FOLLOWED_ADVICE,
@@ -126,7 +126,7 @@ def _describe(build: Build, figures: dict[str, Figures]) -> None:
     if "auc" in served:
         build.finding(
             "Given one unseen review that liked its item and one that did not, the recommender "
-            f"tells which is which {served['auc'].value:.0%} of the time; guessing gets 50%."
+            f"tells which is which {spoken_share(served['auc'])} of the time; guessing gets 50%."
         )
     build.finding(
         f"Predicted stars are typically off by {served['rmse'].value:.2f}; always guessing the "
@@ -138,7 +138,7 @@ def _describe(build: Build, figures: dict[str, Figures]) -> None:
         build.note("No returning user liked a test item, so top-10 lists were not scored.")
         return
     build.finding(
-        f"Its top-10 lists hold {served['recall_at_10'].value:.0%} of the held-out items that "
-        "their users liked; lists of the most popular items hold "
-        f"{figures['popularity']['recall_at_10'].value:.0%}."
+        f"For the {served['recall_at_10'].sample_size:,} users tested, its top-10 lists hold "
+        f"{spoken_share(served['recall_at_10'])} of the held-out items that they liked; lists of "
+        f"the most popular items hold {spoken_share(figures['popularity']['recall_at_10'])}."
     )

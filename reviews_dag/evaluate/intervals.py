@@ -9,6 +9,7 @@ from reviews_dag.train.arrays import Flags, Integers
 from reviews_dag.train.ratings import Ratings
 
 _GROUPS = 20
+_WIDE_INTERVAL = 0.1
 
 
 class Figure(NamedTuple):
@@ -19,6 +20,13 @@ class Figure(NamedTuple):
 
 
 Figures = dict[str, Figure]
+
+
+def spoken_share(share: Figure) -> str:
+    """A percentage for a sentence, or its whole interval where one number would mislead."""
+    if share.low is None or share.high is None or share.high - share.low < _WIDE_INTERVAL:
+        return f"{share.value:.0%}"
+    return f"between {max(share.low, 0):.0%} and {min(share.high, 1):.0%}"
 
 
 def reviewers(ratings: Ratings) -> Integers:

@@ -124,9 +124,11 @@ def _describe_completeness(build: Build) -> None:
     if linked + imputed == 0:
         build.note("No attribute value could be copied from a linked item or needed imputing.")
         return
+    counts = {"copied from other portals": linked, "estimated": imputed}
+    filled = " and ".join(f"{count:,} were {how}" for how, count in counts.items() if count)
     build.finding(
-        f"{linked:,} missing facts about items were copied from other portals and {imputed:,} were "
-        f"estimated, which takes the share of known facts from {before} to {after}."
+        f"Of the missing facts about items, {filled}, which takes the share of known facts from "
+        f"{before} to {after}."
     )
     gains = build.db.sql(
         f"""SELECT portal || ': ' || attribute, share_before, share_after FROM completeness

@@ -85,7 +85,8 @@ def charts(db: duckdb.DuckDBPyConnection) -> list[Chart]:
             caption=f"{measure.caption} Each line is a 95% interval.",
         )
         drawn.append(chart)
-    return [chart for chart in (*drawn, *_followed_advice(db)) if chart.points]
+    # One point alone compares nothing.
+    return [chart for chart in (*drawn, *_followed_advice(db)) if len(chart.points) > 1]
 
 
 def all_scores(db: duckdb.DuckDBPyConnection) -> list[Row]:

@@ -9,7 +9,7 @@ from sklearn import metrics
 from reviews_dag.advice.aspect_choice import read_chooser
 from reviews_dag.evaluate.aspect_scores import score_aspect_ranking, with_mentions
 from reviews_dag.evaluate.followed_advice import followed_advice
-from reviews_dag.evaluate.intervals import with_intervals
+from reviews_dag.evaluate.intervals import Figure, spoken_share, with_intervals
 from reviews_dag.evaluate.list_scores import score_lists
 from reviews_dag.evaluate.rating_scores import score_ratings
 from reviews_dag.evaluate.scoring import score_recommender
@@ -123,3 +123,8 @@ def test_planted_tastes_put_the_default_ahead_of_each_baseline(trained, split):
     assert default["ndcg_at_10"].value > figures["popularity"]["ndcg_at_10"].value
     precision = "aspect_precision_at_3"
     assert default[precision].value > figures["most_mentioned"][precision].value
+
+
+def test_an_uncertain_share_is_spoken_as_its_interval():
+    assert spoken_share(Figure(0.83, 0.82, 0.84, 20_000)) == "83%"
+    assert spoken_share(Figure(0.85, 0.55, 1.15, 45)) == "between 55% and 100%"

@@ -63,9 +63,9 @@ def group_curves(rows: pd.DataFrame, found: InitialSlopes, position: str) -> Cha
     size = min(_MAX_GROUP, len(found.items) // 4)
     by_slope = found.items[np.argsort(found.slopes, kind="stable")]
     groups = {
-        "Most negative start": by_slope[:size],
+        "Steepest early fall": by_slope[:size],
         "Flattest start": found.items[np.argsort(np.abs(found.slopes), kind="stable")[:size]],
-        "Most positive start": by_slope[-size:],
+        "Steepest early rise": by_slope[-size:],
     }
     points: list[Point] = []
     for name, items in groups.items():
