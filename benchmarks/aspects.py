@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
+import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import torch
 from transformers import (
     AutoModelForSequenceClassification,
@@ -15,7 +17,7 @@ from transformers import (
     AutoTokenizer,
 )
 
-from benchmarks.measure import data_folder, measure
+from benchmarks.measure import Cost, data_folder, measure
 from reviews_dag import pipeline
 from reviews_dag.aspects.baseline import VocabularyExtractor
 from reviews_dag.aspects.english import extract_english
@@ -73,7 +75,7 @@ def quality(teacher: Path | None) -> None:
 @click.option("--reviews", default=5000, show_default=True)
 @click.option("--baseline-reviews", default=50, show_default=True)
 def speed(workspace: Path, reviews: int, baseline_reviews: int) -> None:
-    """Tokens per CPU second on one thread, on restaurant reviews standardized into a workspace."""
+    """Tokens per CPU second, on restaurant reviews standardized into a workspace."""
     pipeline.run(data_folder() / "markets" / "restaurants", workspace, stages=["standardize"])
     with Snapshot(workspace, "restaurants") as market:
         query = (
@@ -91,11 +93,28 @@ def speed(workspace: Path, reviews: int, baseline_reviews: int) -> None:
         with measure() as command:
             arguments = [str(program), "aspects", lines.name, "--domain", "restaurants"]
             subprocess.run(arguments, stdout=subprocess.DEVNULL, check=True)
+    costs = {
+        "text to Arrow tables": library,
+        "reviews-dag aspects": command,
+        "aspects stage, to the stored tables": _stage_cost(texts),
+    }
     tokens = _count_tokens(texts)
     print(f"{len(texts):,} reviews, {tokens:,} tokens")
-    for name, cost in (("text to tables", library), ("reviews-dag aspects", command)):
+    for name, cost in costs.items():
         rate = tokens / cost.cpu_seconds
-        print(f"{name}: {rate:,.0f} tokens a CPU second, {rate / baseline:.0f}x")
+        print(f"{name}: {rate:,.0f} tokens a CPU second, {rate / baseline:.0f}x ({cost})")
+
+
+def _stage_cost(texts: list[str]) -> Cost:
+    """Every step of the stage, with its checks and publication, on a market of these texts."""
+    with tempfile.TemporaryDirectory() as scratch:
+        dump, workspace = Path(scratch, "reviews.parquet"), Path(scratch, "workspace")
+        rows = [{"item_id": n % 100, "rating": 4, "text": text} for n, text in enumerate(texts)]
+        pq.write_table(pa.Table.from_pylist(rows), dump)
+        pipeline.run(dump, workspace, stages=["standardize", "link", "integrate"])
+        with measure() as cost:
+            pipeline.run(dump, workspace, stages=["aspects"])
+    return cost
 
 
 def _count_tokens(texts: list[str]) -> int:

@@ -1,4 +1,4 @@
-"""`rebuild-tagger`: trains the teacher and distils the shipped aspect model."""
+"""`rebuild-tagger`: trains the teachers and distils the shipped aspect model."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,7 +21,7 @@ _MOST_REVIEWS_PER_MARKET = 70_000
     type=click.Choice(list(RECIPES), case_sensitive=False),
     default="cpu",
     show_default=True,
-    help="cpu gave the shipped model, in about an hour; gpu has a larger teacher and more text.",
+    help="cpu gave the shipped model, in some hours; gpu trains longer, on far more text.",
 )
 @click.option(
     "--scale",

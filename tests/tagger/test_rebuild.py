@@ -10,7 +10,7 @@ from reviews_dag.aspects.neural.student import StudentScorer, word_pieces
 from reviews_dag.aspects.neural.words import split_words
 from reviews_dag.aspects.training import rebuild
 from reviews_dag.aspects.training.corpus import Corpus
-from reviews_dag.aspects.training.distillation import distil
+from reviews_dag.aspects.training.distillation import Lesson, distil, teacher_states
 from reviews_dag.aspects.training.encoder import Description, EncoderTagger
 from reviews_dag.aspects.training.export import export_student
 from reviews_dag.aspects.training.labels import Label, LabelledSentence, Layer
@@ -30,9 +30,9 @@ def test_the_exported_graph_computes_what_the_student_does(tiny_encoder, tmp_pat
     # Longer than the student's table of places and its reach.
     words = split_words(["The CAFÉ was good, we saw 😀 again. " * 14])
     hotels = np.array([DOMAINS.index("hotels")])
-    student = distil(
-        teacher, tiny_encoder, Corpus(words, hotels, np.array([1]), []), STUDENT, seed=0
-    )
+    corpus = Corpus(words, hotels, np.array([1]), [])
+    lesson = Lesson(teacher.heads, teacher_states(teacher, corpus, 100))
+    student = distil([lesson], tiny_encoder, corpus, STUDENT, seed=0)
     (block,) = student.network.blocks
     assert (len(block.distance_bias), len(block.widen.weight)) == (1, 32)
     export_student(student, tmp_path, {})
@@ -61,7 +61,7 @@ def test_a_rebuild_resumes_after_the_step_that_failed(tiny_encoder, tmp_path, mo
     recipe = RECIPES["gpu"].scaled(1e-5)
     recipe = replace(
         recipe,
-        teacher=replace(recipe.teacher, encoder=str(tiny_encoder)),
+        teachers=2 * (replace(recipe.teachers[0], encoder=str(tiny_encoder)),),
         writer=replace(recipe.writer, model=str(tmp_path / "writer")),
         student=STUDENT,
     )
@@ -72,10 +72,10 @@ def test_a_rebuild_resumes_after_the_step_that_failed(tiny_encoder, tmp_path, mo
     with monkeypatch.context() as broken, pytest.raises(TypeError):
         broken.setattr(rebuild, "distil", None)
         run(lambda: [("hotels", "WE SAW THE SEA! The bed was bad. The bed was bad.")])
-    teacher_written = (tmp_path / "work" / "teacher").stat().st_mtime_ns
+    teacher_written = (tmp_path / "work" / "teacher-2").stat().st_mtime_ns
     student = run(lambda: pytest.fail("The reviews were read again."))
 
-    assert (tmp_path / "work" / "teacher").stat().st_mtime_ns == teacher_written
+    assert (tmp_path / "work" / "teacher-2").stat().st_mtime_ns == teacher_written
     # Six labelled sentences and one of the review's three: no copy, and no test sentence.
     assert json.loads((student / "model.json").read_text())["distilled_sentences"] == 7
     assert (

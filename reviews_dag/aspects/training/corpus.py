@@ -16,7 +16,12 @@ from reviews_dag.domains import DOMAINS, Domain
 # How often an epoch shows a labelled sentence: more where there are no real reviews, and most
 # for the few that have every kind of label.
 _REPEATS_BY_DOMAIN: dict[Domain, int] = {"laptops": 3, "movies": 4, "beauty": 2, "hotels": 2}
-_REPEATS_BY_SET = {"semeval14_restaurants": 10, "semeval14_laptops": 10, "model_labelled": 10}
+_REPEATS_BY_SET = {
+    "semeval14_restaurants": 10,
+    "semeval14_laptops": 10,
+    "model_mentions": 10,
+    "model_judged_restaurants": 3,
+}
 _OTHER_DOMAIN_SHARE = 0.05
 _PLAIN_STYLE_SHARE = 0.08
 _NEGATION = re.compile(r"(?<=\w)(n['’]t)\b")

@@ -1,9 +1,9 @@
-"""Trains the student to give the teacher's answers, and the labels where there are any."""
+"""Trains the student to give the teachers' answers, and the labels where there are any."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,7 +16,7 @@ from reviews_dag.aspects.neural.scores import OUTSIDE, Scores
 from reviews_dag.aspects.neural.student import word_pieces
 from reviews_dag.aspects.neural.words import LEAD, Indices, Words
 from reviews_dag.aspects.training.corpus import Corpus
-from reviews_dag.aspects.training.encoder import STATE_WIDTH, EncoderTagger
+from reviews_dag.aspects.training.encoder import STATE_WIDTH, EncoderTagger, Heads
 from reviews_dag.aspects.training.export import Student, measure_ranges
 from reviews_dag.aspects.training.optimizing import minimize, mixed_precision, to_device
 from reviews_dag.aspects.training.pruning import Pruner
@@ -33,21 +33,39 @@ _SAMPLE_BATCHES = 60
 _SAMPLE_BATCH_WORDS = 400
 
 
+class Lesson(NamedTuple):
+    """A teacher's heads, and its `teacher_states` of the corpus."""
+
+    heads: Heads
+    states: Tensor
+
+
+def teacher_states(teacher: EncoderTagger, corpus: Corpus, batch_words: int) -> Tensor:
+    """The teacher's state for every word. Its heads turn these into labels at little cost."""
+    words = corpus.words
+    states = torch.empty(len(words.ids), STATE_WIDTH, dtype=torch.float16, device=teacher.device)
+    batches = teacher.states(words, corpus.domains, batch_words)
+    for positions, batch in track(batches, "labelling", len(words.ids) // batch_words):
+        states[to_device(positions, teacher.device)] = batch.half()
+    return states
+
+
 def distil(
-    teacher: EncoderTagger, start: str | Path, corpus: Corpus, recipe: StudentRecipe, seed: int
+    lessons: Sequence[Lesson], start: str | Path, corpus: Corpus, recipe: StudentRecipe, seed: int
 ) -> Student:
+    """The student learns the teachers' mean answers, and the first one's states and heads."""
     words, domains, repeats, labelled = corpus
-    device = teacher.device
+    device = lessons[0].heads.domains.device
+    lessons = [Lesson(heads.requires_grad_(False), states.to(device)) for heads, states in lessons]
+    heads, states = lessons[0]
     torch.manual_seed(seed)
     student, tokenizer = _pretrained(start)
     student.to(device).pieces.requires_grad_(recipe.tune_embeddings)
-    teacher.requires_grad_(False)
-    states = _label_words(teacher, words, domains, recipe.batch_words)
     pieces = to_device(word_pieces(tokenizer, words.distinct), device)
     ids = to_device(words.ids, device)
     word_domains = to_device(np.repeat(domains, words.lengths), device)
 
-    targets = Targets(labelled, words, teacher.heads.categories)
+    targets = Targets(labelled, words, heads.categories)
 
     def examples(batch: Indices) -> tuple[Tensor, Tensor, Tensor]:
         positions = to_device(batch, device)
@@ -58,9 +76,11 @@ def distil(
             batch_pieces, batch_domains, wanted = examples(batch)
             with mixed_precision(device):
                 given = student(batch_pieces, batch_domains)
-            scores = teacher.heads(given)
+            scores = heads(given)
+            positions = to_device(batch, device)
+            answers = [lesson.heads(lesson.states[positions].float()) for lesson in lessons]
             loss = (
-                _disagreement(scores, teacher.heads(wanted))
+                torch.stack([_disagreement(scores, answer) for answer in answers]).mean()
                 + (given - wanted).square().mean(dim=2).sum()
                 + _LABEL_WEIGHT * targets.loss(scores, words.sentence_of(batch[:, 0]))
             )
@@ -72,7 +92,7 @@ def distil(
     _fit_state_layer(student, sample)
     _train_and_prune(student, losses(), recipe)
     ranges = measure_ranges(student, (batch[:2] for batch in sample))
-    return Student(student, tokenizer, teacher.heads, ranges)
+    return Student(student, tokenizer, heads, ranges)
 
 
 @torch.no_grad()
@@ -81,17 +101,6 @@ def _pretrained(name: str | Path) -> tuple[StudentNetwork, Tokenizer]:
     tokenizer = AutoTokenizer.from_pretrained(name)
     student.pieces[tokenizer.convert_tokens_to_ids(LEAD)] = student.pieces[tokenizer.cls_token_id]
     return student, tokenizer.backend_tokenizer
-
-
-def _label_words(
-    teacher: EncoderTagger, words: Words, domains: Indices, batch_words: int
-) -> Tensor:
-    """The teacher's state for every word. Its heads turn these into labels at little cost."""
-    states = torch.empty(len(words.ids), STATE_WIDTH, dtype=torch.float16, device=teacher.device)
-    batches = teacher.states(words, domains, batch_words)
-    for positions, batch in track(batches, "labelling", len(words.ids) // batch_words):
-        states[to_device(positions, teacher.device)] = batch.half()
-    return states
 
 
 def _shuffled_batches(words: Words, repeats: Indices, size: int, seed: int) -> Iterator[Indices]:

@@ -95,6 +95,8 @@ class EncoderTagger(nn.Module):
         embedding_width = self.encoder.get_input_embeddings().embedding_dim
         self.heads = Heads(self.encoder.config.hidden_size, embedding_width, description)
         self.device = best_device()
+        # In floating point, neighbours in a batch sway close calls. Only a GPU needs batches.
+        self.scoring_batch_words = 1 if self.device.type == "cpu" else 4096
         self.to(self.device).eval()
 
     def save(self, folder: Path) -> None:
@@ -193,11 +195,9 @@ class EncoderTagger(nn.Module):
 
     @torch.no_grad()
     def score(self, words: Words, domain: Domain) -> Scores[Floats]:
-        # In floating point, neighbours in a batch sway close calls. Only a GPU needs batches.
-        batch_words = 1 if self.device.type == "cpu" else 4096
         states = torch.empty(len(words.ids), STATE_WIDTH, device=self.device)
         domains = np.full(len(words.leads), DOMAINS.index(domain))
-        for positions, batch in self.states(words, domains, batch_words):
+        for positions, batch in self.states(words, domains, self.scoring_batch_words):
             states[to_device(positions, self.device)] = batch
         by_word = self.heads.by_word(states).cpu().numpy()
         by_sentence = self.heads.by_sentence(states[torch.from_numpy(words.leads)]).cpu().numpy()

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reviews_dag.aspects.training.labels import Label, LabelledSentence, Layer, Span
-from reviews_dag.aspects.training.public_sets import PUBLIC_SETS, Sentences, read_model_labelled
+from reviews_dag.aspects.training.model_labels import written_sets
+from reviews_dag.aspects.training.public_sets import PUBLIC_SETS, Sentences
 
 _ASTE_OF = {"semeval14_restaurants": "aste_14res", "semeval14_laptops": "aste_14lap"}
 
@@ -31,20 +32,24 @@ class Pool:
         """Names the training sentences, to tie a model to what it learned from."""
         return hashlib.sha256("\n".join(sorted(_keys(self.train.values()))).encode()).hexdigest()
 
+    def adding(self, sets: dict[str, Sentences], development_percent: int) -> "Pool":
+        """With these sets too, less their test sentences and a share for development."""
+        pool = Pool(dict(self.train), dict(self.development), self.test)
+        test_keys = _keys(self.test.values())
+        for name, sentences in sets.items():
+            pool.train[name], pool.development[name] = [], []
+            for sentence in sentences:
+                if sentence.is_labelled and (key := sentence.key) not in test_keys:
+                    # By key, so that a sentence which several sets share falls on one side.
+                    is_held_out = zlib.crc32(key.encode()) % 100 < development_percent
+                    (pool.development if is_held_out else pool.train)[name].append(sentence)
+        return pool
+
 
 def pool_labels(folder: Path, development_percent: int) -> Pool:
     test = {name: source.read(folder, source.test) for name, source in PUBLIC_SETS.items()}
     labelled = {name: source.read(folder, source.train) for name, source in PUBLIC_SETS.items()}
-    labelled["model_labelled"] = list(read_model_labelled())
-    pool = Pool({}, {}, test)
-    test_keys = pool.held_out_keys
-    for name, sentences in labelled.items():
-        pool.train[name], pool.development[name] = [], []
-        for sentence in sentences:
-            if sentence.is_labelled and (key := sentence.key) not in test_keys:
-                # By key, so that a sentence which several sets share falls on one side.
-                is_held_out = zlib.crc32(key.encode()) % 100 < development_percent
-                (pool.development if is_held_out else pool.train)[name].append(sentence)
+    pool = Pool({}, {}, test).adding(labelled | written_sets(), development_percent)
     for name, aste in _ASTE_OF.items():
         pool.train[name] = list(_with_opinions(pool.train[name], pool.train.pop(aste)))
     return pool

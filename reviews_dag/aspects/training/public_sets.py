@@ -34,7 +34,6 @@ from reviews_dag.errors import UserError
 Sentences = list[LabelledSentence]
 Reader = Callable[[Path, Domain], Iterable[LabelledSentence]]
 
-MODEL_LABELLED = Path(__file__).with_name("model_labelled.tsv")
 # The convention that the shipped model follows in each domain.
 SERVED_CONVENTIONS: dict[Domain, str] = {
     "restaurants": "semeval14",
@@ -194,23 +193,6 @@ def _oposum(path: Path, domain: Domain) -> Iterator[LabelledSentence]:
 def _spot(path: Path, domain: Domain) -> Iterator[LabelledSentence]:
     for sign, text in (line.split("\t", 1) for line in _lines(path) if "\t" in line):
         yield LabelledSentence(text, domain, sentiment=parse_polarity(sign))
-
-
-def read_model_labelled() -> Iterator[LabelledSentence]:
-    """Sentences for the domains that have no public labels of this kind."""
-    domain: Domain = "movies"
-    for line in _lines(MODEL_LABELLED):
-        if line.startswith("["):
-            domain = cast(Domain, line.strip("[]"))
-        elif not line.startswith("#"):
-            sign, text, *quads = line.split("\t")
-            labels = tuple(
-                Label(*find_pair(text, term, opinion), category, parse_polarity(polarity))
-                for term, opinion, category, polarity in (quad.split("|") for quad in quads)
-            )
-            sentiment = parse_polarity(sign)
-            convention = SERVED_CONVENTIONS[domain]
-            yield LabelledSentence(text, domain, labels, _ALL_LAYERS, sentiment, convention)
 
 
 def _split(folder: str, suffix: str) -> tuple[tuple[str, ...], tuple[str, ...]]:

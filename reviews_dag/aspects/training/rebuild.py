@@ -4,30 +4,33 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
+from safetensors.torch import load_file, save_file
 
 from reviews_dag.aspects.neural.scores import Scorer
 from reviews_dag.aspects.neural.student import StudentScorer
 from reviews_dag.aspects.neural.tagging import tag_texts
 from reviews_dag.aspects.sentences import split_sentences
 from reviews_dag.aspects.training.corpus import Corpus, admitted, build_corpus
-from reviews_dag.aspects.training.distillation import distil
+from reviews_dag.aspects.training.distillation import Lesson, distil, teacher_states
 from reviews_dag.aspects.training.encoder import Description, EncoderTagger
 from reviews_dag.aspects.training.export import export_student
 from reviews_dag.aspects.training.generation import write_sentences
 from reviews_dag.aspects.training.labels import LabelledSentence
+from reviews_dag.aspects.training.model_labels import judged_sets
 from reviews_dag.aspects.training.pool import Pool, pool_labels
 from reviews_dag.aspects.training.public_sets import (
     SERVED_CONVENTIONS,
     Sentences,
     follows_served_convention,
 )
-from reviews_dag.aspects.training.recipes import Recipe
+from reviews_dag.aspects.training.recipes import Recipe, TeacherRecipe
 from reviews_dag.aspects.training.scoring import score_extraction
 from reviews_dag.domains import Domain
 from reviews_dag.errors import UserError
@@ -36,9 +39,15 @@ from reviews_dag.progress import say
 Texts = Iterable[tuple[Domain, str]]
 
 # How often an epoch shows a set: more for the small ones whose convention is served.
-_REPEATS = {"semeval14_restaurants": 3, "semeval14_laptops": 3, "model_labelled": 4}
+_REPEATS = {
+    "semeval14_restaurants": 4,
+    "semeval14_laptops": 4,
+    "model_mentions": 4,
+    "model_judged_restaurants": 2,
+    "model_written_movies": 2,
+}
 # The teacher ends on the served conventions alone.
-_FOCUS_REPEATS = {"semeval14_restaurants": 8, "semeval14_laptops": 8, "model_labelled": 8}
+_FOCUS_REPEATS = {"semeval14_restaurants": 8, "semeval14_laptops": 8, "model_mentions": 8}
 
 
 @dataclass
@@ -55,9 +64,11 @@ class Rebuild:
             raise UserError(f"{self.folder} was begun with another recipe. Name a new folder.")
         self.step("reviews.parquet", lambda path: self.split_reviews(reviews(), path))
         self.step("written.parquet", self.write_sentences)
-        self.step("teacher", self.train_teacher)
+        for name in self.teachers:
+            self.step(name, partial(self.train_teacher, name))
+            self.step(f"{name}.safetensors", partial(self.run_teacher, name))
         self.step("student", self.train_student)
-        self.step("scores.json", self.score_both)
+        self.step("scores.json", self.score_all)
         return self.folder / "student"
 
     def step(self, name: str, make: Callable[[Path], object]) -> None:
@@ -70,17 +81,23 @@ class Rebuild:
         make(unfinished)
         unfinished.rename(result)
 
+    @property
+    def teachers(self) -> dict[str, TeacherRecipe]:
+        return {f"teacher-{n}": recipe for n, recipe in enumerate(self.recipe.teachers, start=1)}
+
     @cached_property
-    def pool(self) -> Pool:
+    def fixed_pool(self) -> Pool:
+        """The labelled sentences that are the same in any workspace."""
         return pool_labels(self.labels, self.recipe.development_percent)
 
     @cached_property
+    def pool(self) -> Pool:
+        judged = judged_sets(self._load("reviews.parquet"))
+        return self.fixed_pool.adding(judged, self.recipe.development_percent)
+
+    @cached_property
     def corpus(self) -> Corpus:
-        unlabelled = (
-            row
-            for name in ("reviews.parquet", "written.parquet")
-            for row in zip(*pq.read_table(self.folder / name).to_pydict().values(), strict=True)
-        )
+        unlabelled = chain(self._load("reviews.parquet"), self._load("written.parquet"))
         return build_corpus(self.pool, unlabelled, self.recipe.seed)
 
     def split_reviews(self, reviews: Texts, path: Path) -> None:
@@ -97,8 +114,8 @@ class Rebuild:
         writer = self.recipe.writer
         self._save(write_sentences(writer, examples, self.recipe.seed) if writer else {}, path)
 
-    def train_teacher(self, path: Path) -> None:
-        recipe, seed = self.recipe.teacher, self.recipe.seed
+    def train_teacher(self, name: str, path: Path) -> None:
+        recipe, seed = self.teachers[name], self.recipe.seed
         pooled = list(self._training(_REPEATS))
         focus = [s for s in self._training(_FOCUS_REPEATS) if follows_served_convention(s)]
         conventions = sorted({sentence.convention for sentence in pooled})
@@ -108,24 +125,33 @@ class Rebuild:
             teacher.fit(sentences, steps, recipe.batch_sentences, recipe.learning_rate, seed)
         teacher.save(path)
 
+    def run_teacher(self, name: str, path: Path) -> None:
+        teacher = EncoderTagger.load(self.folder / name)
+        states = teacher_states(teacher, self.corpus, self.recipe.student.batch_words)
+        save_file({"states": states}, path)
+
     def train_student(self, path: Path) -> None:
         recipe, words = self.recipe, self.corpus.words
-        teacher = EncoderTagger.load(self.folder / "teacher")
-        start = recipe.student.start or self.folder / "teacher"
-        student = distil(teacher, start, self.corpus, recipe.student, recipe.seed)
+        folders = [self.folder / name for name in self.teachers]
+        lessons = [
+            Lesson(EncoderTagger.load(folder).heads, load_file(f"{folder}.safetensors")["states"])
+            for folder in folders
+        ]
+        start = recipe.student.start or folders[0]
+        student = distil(lessons, start, self.corpus, recipe.student, recipe.seed)
         provenance = {
             "recipe": asdict(recipe),
-            "labelled_sentences_digest": self.pool.digest,
+            "labelled_sentences_digest": self.fixed_pool.digest,
             "distilled_sentences": len(words.leads),
             "distilled_words": len(words.ids) - len(words.leads),
         }
         export_student(student, path, provenance)
 
-    def score_both(self, path: Path) -> None:
-        scorers: dict[str, Scorer] = {
-            "teacher": EncoderTagger.load(self.folder / "teacher"),
-            "student": StudentScorer(self.folder / "student", threads=1),
-        }
+    def score_all(self, path: Path) -> None:
+        scorers: dict[str, Scorer] = {"student": StudentScorer(self.folder / "student", threads=1)}
+        for name in self.teachers:
+            scorers[name] = teacher = EncoderTagger.load(self.folder / name)
+            teacher.scoring_batch_words = self.recipe.student.batch_words
         splits = {"development": self.pool.development, "test": self.pool.test}
         scores = {
             model: {split: score_sets(scorer, sets) for split, sets in splits.items()}
@@ -137,9 +163,12 @@ class Rebuild:
         for name, sentences in self.pool.train.items():
             yield from sentences * repeats.get(name, 1)
 
+    def _load(self, name: str) -> Texts:
+        return zip(*pq.read_table(self.folder / name).to_pydict().values(), strict=True)
+
     def _save(self, sentences: dict[Domain, list[str]], path: Path) -> None:
         offered = ((domain, text) for domain, texts in sentences.items() for text in texts)
-        rows = list(admitted(self.pool, offered))
+        rows = list(admitted(self.fixed_pool, offered))
         columns = {"domain": [domain for domain, _ in rows], "text": [text for _, text in rows]}
         pq.write_table(pa.table(columns), path, compression="zstd", compression_level=9)
 
@@ -147,8 +176,8 @@ class Rebuild:
 def score_sets(scorer: Scorer, sets: dict[str, Sentences]) -> dict[str, dict[str, float]]:
     scores = {}
     for name, sentences in sets.items():
-        # The model-labelled set spans several domains, and is no measure of quality anyway.
-        if sentences and name != "model_labelled":
+        # This one set spans several domains, and has a handful of development sentences.
+        if sentences and name != "model_mentions":
             extraction = tag_texts([s.text for s in sentences], sentences[0].domain, scorer)
             measures = score_extraction(extraction, sentences)
             scores[name] = {measure: round(value, 1) for measure, value in measures.items()}

@@ -6,6 +6,7 @@ from typing import Self
 from reviews_dag.domains import DOMAINS, Domain
 
 _SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_LARGE_ENCODER = "FacebookAI/roberta-base"
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,8 @@ class WriterRecipe:
 
 @dataclass(frozen=True)
 class StudentRecipe:
-    """The student starts as the BERT `start`, or else as its teacher, and is pruned until it
-    has `heads` attention heads and `neurons` feed-forward neurons in all."""
+    """The student starts as the BERT `start`, or else as its first teacher, and is pruned until
+    it has `heads` attention heads and `neurons` feed-forward neurons in all."""
 
     start: str | None
     heads: int
@@ -44,7 +45,7 @@ class StudentRecipe:
 
 @dataclass(frozen=True)
 class Recipe:
-    teacher: TeacherRecipe
+    teachers: tuple[TeacherRecipe, ...]
     writer: WriterRecipe | None
     student: StudentRecipe
     real_sentences: dict[Domain, int]
@@ -60,11 +61,12 @@ class Recipe:
         def each(counts: dict[Domain, int]) -> dict[Domain, int]:
             return {domain: times(count) for domain, count in counts.items()}
 
-        teacher, writer, student = self.teacher, self.writer, self.student
+        writer, student = self.writer, self.student
         return replace(
             self,
-            teacher=replace(
-                teacher, steps=times(teacher.steps), focus_steps=times(teacher.focus_steps)
+            teachers=tuple(
+                replace(teacher, steps=times(teacher.steps), focus_steps=times(teacher.focus_steps))
+                for teacher in self.teachers
             ),
             writer=writer
             and WriterRecipe(writer.model, times(writer.steps), each(writer.passages)),
@@ -75,8 +77,15 @@ class Recipe:
 
 RECIPES = {
     "cpu": Recipe(
-        TeacherRecipe(
-            _SMALL_ENCODER, steps=3800, focus_steps=2000, batch_sentences=32, learning_rate=2e-4
+        # A CPU can train only the small one long enough to learn the rarer labels. The large one
+        # is the better judge of sentiment.
+        (
+            TeacherRecipe(
+                _SMALL_ENCODER, steps=3400, focus_steps=1400, batch_sentences=32, learning_rate=2e-4
+            ),
+            TeacherRecipe(
+                _LARGE_ENCODER, steps=1350, focus_steps=450, batch_sentences=32, learning_rate=6e-5
+            ),
         ),
         writer=None,
         student=StudentRecipe(
@@ -88,15 +97,13 @@ RECIPES = {
             learning_rate=4e-4,
             tune_embeddings=False,
         ),
-        real_sentences={**dict.fromkeys(DOMAINS, 12_000), "restaurants": 40_000},
+        real_sentences={**dict.fromkeys(DOMAINS, 8000), "restaurants": 32_000},
     ),
     "gpu": Recipe(
-        TeacherRecipe(
-            "FacebookAI/roberta-base",
-            steps=4000,
-            focus_steps=500,
-            batch_sentences=96,
-            learning_rate=5e-5,
+        (
+            TeacherRecipe(
+                _LARGE_ENCODER, steps=4000, focus_steps=500, batch_sentences=96, learning_rate=5e-5
+            ),
         ),
         # Most is written for the domains that have no real reviews at hand.
         WriterRecipe(
