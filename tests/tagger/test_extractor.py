@@ -142,3 +142,10 @@ def test_the_shipped_model_is_small_and_needs_no_torch():
 def test_a_folder_without_a_model_is_refused(tmp_path):
     with pytest.raises(UserError, match="holds no model"):
         NeuralExtractor(adapted=tmp_path).extract(["Nice room."], "hotels")
+
+
+def test_a_term_does_not_end_in_linking_words():
+    text = "Even better though was the roast pork with a side of yellow rice and red beans."
+    terms = NeuralExtractor().extract([text], "restaurants").mentions["term"].to_pylist()
+    assert terms[0].startswith("roast pork")
+    assert not terms[0].endswith((" with", " a"))

@@ -13,6 +13,7 @@ NONE = -1
 _NEGATION_ENDINGS = frozenset(("'t", "’t"))
 # A term cannot begin or end with one of these.
 _LINKS = frozenset(("of", "with", "and", "or", "the", "for", "-", "/", ",", "&"))
+_ARTICLES = frozenset(("a", "an"))
 # These alone are no opinion.
 _FILLERS = _LINKS | {"a", "to", "my", "you", "am", "is", "have", "'m", "'s", "would", "really"}
 
@@ -96,8 +97,13 @@ def _implicit(
 
 def _terms(words: Words, tags: Floats) -> Spans:
     tagged, continues = _tagged(words, tags)
-    interior = continues & np.roll(continues, -1)
-    return _spans(tagged & (interior | ~words.among(_LINKS)), continues)
+    is_link = words.among(_LINKS)
+    # "with a" links, and "vitamin A" does not.
+    is_link |= np.roll(is_link, 1) & words.among(_ARTICLES)
+    while (loose := tagged & is_link & ~(continues & np.roll(continues, -1))).any():
+        tagged &= ~loose
+        continues &= tagged & np.roll(tagged, 1)
+    return _spans(tagged, continues)
 
 
 def _opinions(words: Words, tags: Floats) -> Spans:
