@@ -85,8 +85,9 @@ def charts(db: duckdb.DuckDBPyConnection) -> list[Chart]:
             caption=f"{measure.caption} Each line is a 95% interval.",
         )
         drawn.append(chart)
-    # One point alone compares nothing.
-    return [chart for chart in (*drawn, *_followed_advice(db)) if len(chart.points) > 1]
+    # Where too little advice was followed, only the average is left, which compares nothing.
+    followed = [chart for chart in _followed_advice(db) if len(chart.points) > 1]
+    return [chart for chart in (*drawn, *followed) if chart.points]
 
 
 def all_scores(db: duckdb.DuckDBPyConnection) -> list[Row]:
